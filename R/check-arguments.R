@@ -1,0 +1,79 @@
+# Checks of single arguments. Each error gives the need, then the finding.
+
+refuse <- function(message, ..., env = parent.frame()) {
+  cli::cli_abort(message, ..., class = "safepolicy_error", call = NULL, .envir = env)
+}
+
+caution <- function(message, env = parent.frame()) {
+  cli::cli_warn(message, class = "safepolicy_warning", .envir = env)
+}
+
+describe_value <- function(value) {
+  if (is.null(value)) return("NULL")
+  if (is.atomic(value) && length(value) == 1) {
+    return(if (is.character(value)) dQuote(value, FALSE) else format(value))
+  }
+  sprintf("a %s of length %d", class(value)[1], length(value))
+}
+
+refuse_argument <- function(name, need, value) {
+  refuse("{.arg {name}} must be {need}, not {describe_value(value)}.")
+}
+
+is_number <- function(value) is.numeric(value) && length(value) == 1 && !is.na(value)
+
+check_number <- function(value, min = -Inf, max = Inf, finite = TRUE,
+                         name = deparse(substitute(value))) {
+  in_range <- is_number(value) && value >= min && value <= max
+  if (!in_range || (finite && !is.finite(value))) {
+    refuse_argument(name, paste0("one number", describe_range(min, max)), value)
+  }
+}
+
+check_count <- function(value, min = 1, max = Inf, name = deparse(substitute(value))) {
+  whole <- is_number(value) && abs(value) <= .Machine$integer.max && value == round(value)
+  if (!whole || value < min || value > max) {
+    refuse_argument(name, paste0("one whole number", describe_range(min, max)), value)
+  }
+}
+
+describe_range <- function(min, max) {
+  if (is.finite(max)) return(sprintf(" from %s to %s", min, max))
+  if (is.finite(min)) sprintf(" of at least %s", min) else ""
+}
+
+check_positive <- function(value, finite = TRUE, name = deparse(substitute(value))) {
+  if (!is_number(value) || value <= 0 || (finite && !is.finite(value))) {
+    refuse_argument(name, "one number above 0", value)
+  }
+}
+
+check_probability <- function(value, name = deparse(substitute(value))) {
+  if (!is_number(value) || value <= 0 || value >= 1) {
+    refuse_argument(name, "one number strictly between 0 and 1", value)
+  }
+}
+
+check_flag <- function(value, name = deparse(substitute(value))) {
+  if (!rlang::is_bool(value)) refuse_argument(name, "TRUE or FALSE", value)
+}
+
+check_choice <- function(value, choices, name = deparse(substitute(value))) {
+  if (!rlang::is_string(value, choices)) {
+    refuse_argument(name, paste("one of", toString(dQuote(choices, FALSE))), value)
+  }
+}
+
+check_class <- function(value, class, need, name = deparse(substitute(value))) {
+  if (!inherits(value, class)) refuse_argument(name, need, value)
+}
+
+check_study <- function(study) {
+  check_class(study, "policy_study", "the result of `policy_study()`")
+}
+
+default_threads <- function() {
+  threads <- getOption("safepolicy.threads", 2L)
+  check_count(threads, name = "options(safepolicy.threads)")
+  as.integer(threads)
+}

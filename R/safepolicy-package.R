@@ -1,0 +1,14 @@
+#' @keywords internal
+#' @useDynLib safepolicy, .registration = TRUE
+#' @importFrom Rcpp sourceCpp
+#' @importFrom rlang %||%
+#' @importFrom stats predict coef confint vcov nobs
+"_PACKAGE"
+
+#' @importFrom generics tidy
+#' @export
+generics::tidy
+
+#' @importFrom generics glance
+#' @export
+generics::glance

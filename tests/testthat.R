@@ -1,0 +1,4 @@
+library(testthat)
+library(safepolicy)
+
+test_check("safepolicy")
