@@ -1,7 +1,7 @@
 #' @keywords internal
 #' @useDynLib safepolicy, .registration = TRUE
 #' @importFrom Rcpp sourceCpp
-#' @importFrom rlang %||%
+#' @importFrom rlang %||% .data
 #' @importFrom stats predict coef confint vcov nobs
 "_PACKAGE"
 

@@ -1,0 +1,68 @@
+# A region is all that is known of a row after some tests: a range or set for each covariate that
+# was split on, and the answers to any other tests. Regions simplify rules and describe leaves.
+
+whole_region <- function() list(ranges = list(), answers = list())
+
+# NULL if no row can be in the result.
+narrow_region <- function(region, test, holds) {
+  if (!inherits(test, "test_split")) return(add_answer(region, test, holds))
+  range <- region$ranges[[test$name]] %||% list(missing = NA)
+  # NA stays NA: no test has met a missing value, so there is nothing to say of them.
+  range$missing <- if (is.na(range$missing)) test$missing == holds else
+    range$missing && !identical(test$missing, !holds)
+  narrow <- if (inherits(test, "test_cut")) narrow_interval else narrow_levels
+  range <- narrow(range, test, holds)
+  if (range$empty && !isTRUE(range$missing)) return(NULL)
+  region$ranges[[test$name]] <- range
+  region
+}
+
+add_answer <- function(region, test, holds) {
+  for (answer in region$answers) {
+    if (identical(answer$test, test)) return(if (answer$holds == holds) region)
+  }
+  region$answers <- c(region$answers, list(list(test = test, holds = holds)))
+  region
+}
+
+# An end is c(cut, 1) just above the cut, as `<=` has it, or c(cut, 0) just below, as `<` has it.
+narrow_interval <- function(range, test, holds) {
+  precedes <- function(a, b) a[1] < b[1] || (a[1] == b[1] && a[2] < b[2])
+  end <- c(test$cut, !test$strict)
+  range$lower <- range$lower %||% c(-Inf, 1)
+  range$upper <- range$upper %||% c(Inf, 1)
+  if (holds && precedes(end, range$upper)) range$upper <- end
+  if (!holds && precedes(range$lower, end)) range$lower <- end
+  range$empty <- !precedes(range$lower, range$upper)
+  range
+}
+
+narrow_levels <- function(range, test, holds) {
+  side <- if (holds) test$levels else test$others
+  range$levels <- if (is.null(range$levels)) side else intersect(range$levels, side)
+  range$empty <- length(range$levels) == 0
+  range
+}
+
+leaf_regions <- function(rule, region = whole_region()) {
+  if (is_leaf(rule)) return(list(region))
+  c(
+    leaf_regions(rule$yes, narrow_region(region, rule$test, TRUE)),
+    leaf_regions(rule$no, narrow_region(region, rule$test, FALSE))
+  )
+}
+
+# The same decisions without the tests that cannot change them.
+simplify_rule <- function(rule, region = whole_region(), merge = TRUE) {
+  if (is_leaf(rule)) return(rule)
+  inside <- narrow_region(region, rule$test, TRUE)
+  outside <- narrow_region(region, rule$test, FALSE)
+  if (is.null(inside)) return(simplify_rule(rule$no, region, merge))
+  if (is.null(outside)) return(simplify_rule(rule$yes, region, merge))
+  yes <- simplify_rule(rule$yes, inside, merge)
+  no <- simplify_rule(rule$no, outside, merge)
+  serves <- function(one, other, where) identical(simplify_rule(one, where, FALSE), other)
+  if (identical(yes, no) || (merge && serves(yes, no, outside))) return(yes)
+  if (merge && serves(no, yes, inside)) return(no)
+  branch(rule$test, yes, no)
+}

@@ -1,0 +1,88 @@
+# The tests at a rule's branches, and the two that split on one covariate.
+
+# TRUE or FALSE for each row; NA where training gave no ground for either.
+test_holds <- function(test, x) UseMethod("test_holds")
+
+# The condition in words, or its opposite when `holds` is FALSE.
+test_label <- function(test, specs, holds = TRUE) UseMethod("test_label")
+
+test_covariates <- function(test) UseMethod("test_covariates")
+
+# `missing` is the answer for a missing value: NA if training had none.
+test_cut <- function(name, cut, missing = NA, strict = FALSE) {
+  structure(
+    list(name = name, cut = cut, missing = missing, strict = strict),
+    class = c("test_cut", "test_split")
+  )
+}
+
+test_levels <- function(name, levels, others, missing = NA) {
+  structure(
+    list(name = name, levels = levels, others = others, missing = missing),
+    class = c("test_levels", "test_split")
+  )
+}
+
+#' @export
+test_holds.test_cut <- function(test, x) {
+  values <- frame_column(x, test$name)
+  answer_missing(if (test$strict) values < test$cut else values <= test$cut, values, test)
+}
+
+#' @export
+test_holds.test_levels <- function(test, x) {
+  values <- frame_column(x, test$name)
+  side <- match(levels(values), c(test$levels, test$others)) <= length(test$levels)
+  answer_missing(side[values], values, test)
+}
+
+answer_missing <- function(holds, values, test) {
+  if (!is.na(test$missing)) holds[is.na(values)] <- test$missing
+  holds
+}
+
+#' @export
+test_covariates.test_split <- function(test) test$name
+
+#' @export
+test_label.test_split <- function(test, specs, holds = TRUE) {
+  region_label(narrow_region(whole_region(), test, holds), specs)
+}
+
+# The test for a split that a search found; it holds on the left side.
+split_test <- function(x, name, left_max, right_min, left_levels, missing_left) {
+  spec <- x$specs[[name]]
+  missing <- if (spec$missing) missing_left else NA
+  if (!is_categorical(spec)) {
+    return(test_cut(name, place_cut(x$columns[[name]], left_max, right_min), missing))
+  }
+  codes <- seq_along(spec$levels)
+  left <- if (spec$kind == "factor") codes %in% left_levels else codes < (left_max + right_min) / 2
+  test_levels(name, spec$levels[left], spec$levels[!left], missing)
+}
+
+# The cut goes midway by rank among all the study's values, so that no rescaling of the covariate
+# moves a row that the search did not see.
+place_cut <- function(column, left_max, right_min) {
+  if (is.infinite(right_min)) return(Inf)
+  between <- column[which(column > left_max & column < right_min)]
+  grid <- c(left_max, if (length(between) > 0) sort.int(unique(between)), right_min)
+  middle <- length(grid) %/% 2
+  short_decimal(grid[middle], grid[middle + 1])
+}
+
+# A short number in [low, high). Unless it is whole it avoids `low`, because a database may read
+# a decimal one bit away from R's reading.
+short_decimal <- function(low, high) {
+  middle <- low / 2 + high / 2
+  if (floor(middle) >= low) middle <- floor(middle)
+  candidates <- c(0, as.double(sprintf("%.*e", 0:16, middle)))
+  fits <- candidates < high & (candidates > low | (candidates == low & low == floor(low)))
+  c(candidates[fits], low)[1]
+}
+
+# The shortest text that R reads back as the same number.
+format_exact <- function(value) {
+  texts <- sprintf("%.*g", 15:17, value)
+  c(texts[as.double(texts) == value], texts[3])[1]
+}

@@ -1,0 +1,57 @@
+#' A short list of named rules
+#'
+#' The class that holds just the rules you give it, such as the guidelines on the table. The
+#' search tries each, so it is exact. Ties go to the rule that comes first.
+#'
+#' A rule may use any column of the study's data except the outcome and the treatment, and must
+#' decide each row from that row alone. Single values from the workspace, such as a cut-off, are
+#' copied into it when a learner runs. The class's dimension is `log2` of the number of rules.
+#'
+#' @param ... Named rules. Each is a one-sided formula, or a function of a data frame, that is
+#'   `TRUE` for the rows to treat. `~ TRUE` treats everyone and `~ FALSE` no one. A list of rules
+#'   can be spliced in with `!!!`.
+#' @return A rule class, for the `rules` argument of any learner.
+#' @family rule classes
+#' @examples
+#' finite_rules(nobody = ~FALSE, young = ~ age < 40, sick = function(data) data$cd40 < 300)
+#' @export
+finite_rules <- function(...) {
+  members <- rlang::list2(...)
+  if (length(members) == 0 || !rlang::is_named(members) || anyDuplicated(names(members))) {
+    refuse("Give one or more rules, each with its own name, as in {.code young = ~ age < 40}.")
+  }
+  for (name in names(members)) {
+    if (!is_one_sided(members[[name]]) && !is.function(members[[name]])) {
+      refuse_argument(name, "a one-sided formula or a function of the data", members[[name]])
+    }
+  }
+  new_rules("finite_rules", NULL, written = members, names = names(members))
+}
+
+#' @export
+bind_rules.finite_rules <- function(rules, study) {
+  rules$members <- rules$members %||% Map(function(rule, name) {
+    as_rule(rule, study$x, study$labels, name)
+  }, rules$written, rules$names)
+  rules$written <- NULL
+  rules
+}
+
+# For each member, the sum of each column of `values` over the rows that it treats.
+member_sums <- function(rules, x, values) {
+  sums <- lapply(rules$members, function(rule) crossprod(rule_actions(rule, x), values))
+  unname(do.call(rbind, sums))
+}
+
+#' @export
+best_rule.finite_rules <- function(rules, x, scores) {
+  values <- member_sums(rules, x, scores)[, 1]
+  best <- which.max(values)
+  list(rule = rules$members[[best]], value = values[best], exact = TRUE)
+}
+
+#' @export
+rule_dimension.finite_rules <- function(rules, x) max(1, log2(length(rules$names)))
+
+#' @export
+format.finite_rules <- function(x, ...) paste("the rules", toString(x$names, width = 60))

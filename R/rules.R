@@ -1,0 +1,54 @@
+# What every rule class provides. Learners search through these generics and nothing else.
+
+# A class keeps the names of its covariates, not the formula, which would keep the workspace.
+new_rules <- function(class, covariates, ...) {
+  if (!is.null(covariates) && !is_one_sided(covariates)) {
+    refuse_argument("covariates", "a one-sided formula such as `~ age + sex`, or NULL", covariates)
+  }
+  structure(list(covariates = covariates[[2]], ...), class = c(class, "policy_rules"))
+}
+
+# The rule with the largest sum of `scores` over the rows it treats: list(rule, value, exact).
+best_rule <- function(rules, x, scores) UseMethod("best_rule")
+
+# An upper bound on the class's VC dimension.
+rule_dimension <- function(rules, x) UseMethod("rule_dimension")
+
+# Checks the class against a study, and returns it in the form that a fit can keep.
+bind_rules <- function(rules, study) {
+  check_class(rules, "policy_rules", "a rule class such as `tree_rules()`")
+  UseMethod("bind_rules")
+}
+
+#' @export
+bind_rules.policy_rules <- function(rules, study) {
+  rules$covariates <- rule_names(rules, study$x)
+  rules
+}
+
+# Sorted, so that ties between covariates do not depend on the order of the data's columns.
+rule_names <- function(rules, x) {
+  available <- as.character(names(x$specs))
+  wanted <- rules$covariates %||% available
+  if (is.language(wanted)) wanted <- picked_names(wanted, available)
+  unknown <- setdiff(wanted, available)
+  if (length(unknown) > 0) {
+    refuse(c(
+      "{.arg covariates} must pick from the study's covariates, which lack {.var {unknown}}.",
+      i = "The study has {.var {available}}."
+    ))
+  }
+  sort(as.character(wanted), method = "radix")
+}
+
+picked_names <- function(expr, available) {
+  as.character(names(formula_covariates(call("~", expr), available)))
+}
+
+rule_columns <- function(rules, x) frame_columns(x, rule_names(rules, x))
+
+#' @export
+print.policy_rules <- function(x, ...) {
+  cat("Rule class: ", format(x), "\n", sep = "")
+  invisible(x)
+}

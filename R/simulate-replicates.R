@@ -1,0 +1,18 @@
+# Runs fun(1), ..., fun(count) on the current future plan. Each call has its own random stream,
+# so the list that comes back is the same on any plan.
+run_replicates <- function(count, fun) {
+  force(fun)
+  progressr::with_progress(handlers = progressr::handler_cli(show_after = 2), {
+    tick <- progressr::progressor(steps = count)
+    future.apply::future_lapply(seq_len(count), ticking(fun, tick), future.seed = TRUE)
+  })
+}
+
+ticking <- function(fun, tick) {
+  force(fun)
+  force(tick)
+  function(index) {
+    on.exit(tick())
+    fun(index)
+  }
+}

@@ -1,0 +1,90 @@
+# A frame is the covariates of some rows. It keeps whole columns and an index, so a subset costs
+# nothing to take. Its specs say how to read the same covariates from new data.
+
+new_frame <- function(specs, columns, data) {
+  list(specs = specs, columns = columns, data = data, rows = NULL)
+}
+
+frame_size <- function(x) if (is.null(x$rows)) nrow(x$data) else length(x$rows)
+
+frame_rows <- function(x, rows) {
+  if (is.logical(rows)) rows <- which(rows)
+  x$rows <- if (is.null(x$rows)) rows else x$rows[rows]
+  x
+}
+
+frame_values <- function(x, values) if (is.null(x$rows)) values else values[x$rows]
+
+frame_column <- function(x, name) frame_values(x, x$columns[[name]])
+
+frame_columns <- function(x, names) lapply(x$columns[names], frame_values, x = x)
+
+as_plain_data <- function(data, name = deparse(substitute(data))) {
+  check_class(data, "data.frame", "a data frame", name)
+  columns <- .subset(data, seq_along(data))
+  structure(columns, class = "data.frame", row.names = .set_row_names(nrow(data)))
+}
+
+# `expressions` is a named list of covariates as the user wrote them.
+training_frame <- function(expressions, env, data, row_numbers = seq_len(nrow(data))) {
+  read <- Map(function(expr, name) {
+    learn_covariate(capture_expression(expr, env, data), name, data, row_numbers)
+  }, expressions, names(expressions))
+  new_frame(lapply(read, `[[`, "spec"), lapply(read, `[[`, "column"), data)
+}
+
+learn_covariate <- function(expr, name, data, row_numbers) {
+  raw <- evaluate_expression(expr, data)
+  values <- if (is.symbol(expr$call)) raw else plain_column(raw, name)
+  if (is.call(expr$call)) {
+    expr$call <- stats::makepredictcall(raw, expr$call) # fixes the centre of scale(x)
+    check_row_wise(function(rows) evaluate_expression(expr, rows), data, values, name)
+  }
+  spec <- list(name = name, expr = expr, kind = column_kind(values), levels = NULL)
+  if (is_categorical(spec)) {
+    spec$levels <- observed_levels(values)
+    check_categories(values, spec$levels, name)
+  }
+  column <- conform_column(values, spec, row_numbers)
+  spec$missing <- anyNA(column)
+  list(spec = spec, column = column)
+}
+
+prediction_frame <- function(specs, data) {
+  check_columns(data, unlist(lapply(specs, function(spec) spec$expr$columns)))
+  columns <- lapply(specs, function(spec) {
+    values <- evaluate_expression(spec$expr, data)
+    conform_column(if (is.symbol(spec$expr$call)) values else plain_column(values, spec$name), spec)
+  })
+  new_frame(specs, columns, data)
+}
+
+conform_column <- function(values, spec, row_numbers = seq_along(values)) {
+  if (is_categorical(spec)) return(as_levels(values, spec$levels))
+  kinds <- c(spec$kind, column_kind(values))
+  comparable <- kinds[1] == kinds[2] || all(kinds %in% c("numeric", "logical"))
+  if (!comparable && !all(is.na(values))) {
+    refuse(c(
+      "{.var {spec$name}} must be of kind {kinds[1]}, as in the study, not {class(values)[1]}.",
+      i = "Convert the column."
+    ))
+  }
+  as_numbers(values, spec$name, row_numbers)
+}
+
+# Adds the covariates of a policy that was learned elsewhere.
+frame_with <- function(x, specs) {
+  for (name in intersect(names(specs), names(x$specs))) {
+    meaning <- function(spec) list(spec$expr$call, is_categorical(spec))
+    if (!identical(meaning(specs[[name]]), meaning(x$specs[[name]]))) {
+      refuse(c(
+        "{.var {name}} means one thing in the policy and another in the study.",
+        i = "Compute it in the same way for both, as a column of the data."
+      ))
+    }
+  }
+  added <- prediction_frame(specs[setdiff(names(specs), names(x$specs))], x$data)
+  x$specs <- c(x$specs, added$specs)
+  x$columns <- c(x$columns, added$columns)
+  x
+}

@@ -1,0 +1,29 @@
+# Weighted means whose standard errors respect weights and clusters.
+
+# Clusters come in order of first appearance; without clusters, each row is its own.
+cluster_sums <- function(values, cluster) {
+  if (is.null(cluster)) return(values)
+  sums <- unname(rowsum(values, cluster, reorder = FALSE))
+  if (is.matrix(values)) sums else sums[, 1]
+}
+
+# The variance is the CR2 sandwich, which is var(values) / n for equal weights. The degrees of
+# freedom are Satterthwaite's, so they fall when a few rows or clusters carry the variance.
+mean_with_error <- function(values, weights, cluster = NULL) {
+  shares <- weights / sum(weights)
+  estimate <- sum(shares * values)
+  leverage <- cluster_sums(shares, cluster)
+  if (length(leverage) < 2) return(list(estimate = estimate, std.error = NA_real_, df = NA_real_))
+  squares <- cluster_sums(shares * (values - estimate), cluster)^2 / (1 - leverage)
+  variance <- sum(squares)
+  unevenness <- if (variance > 0) sum((squares / variance - 1 / length(squares))^2) else 0
+  list(
+    estimate = estimate, std.error = sqrt(variance),
+    df = min(length(squares) - 1, 2 / unevenness)
+  )
+}
+
+weighted_sd <- function(values, weights) {
+  centred <- values - stats::weighted.mean(values, weights)
+  sqrt(stats::weighted.mean(centred^2, weights) * length(values) / (length(values) - 1))
+}

@@ -1,0 +1,95 @@
+# The columns with a role other than outcome or covariate: arm, propensity, weight, cluster, cost.
+
+# A column's name, a vector with a value for each row, or (if `single`) one number for all rows.
+role_values <- function(value, data, name, single = FALSE) {
+  if (is.null(value)) return(NULL)
+  if (rlang::is_string(value)) {
+    check_columns(data, value)
+    return(plain_column(data[[value]], value))
+  }
+  if (single && is_number(value)) return(rep(as.double(value), nrow(data)))
+  if (NROW(value) != nrow(data)) {
+    refuse_argument(name, sprintf("a column's name or a vector of length %d", nrow(data)), value)
+  }
+  plain_column(value, name)
+}
+
+# A role's column is no covariate, whether it was given by name or as `data$column`.
+role_columns <- function(roles, data) {
+  unlist(lapply(roles, function(value) {
+    if (rlang::is_string(value)) value else names(data)[vapply(data, identical, logical(1), value)]
+  }))
+}
+
+check_role <- function(values, name, need, is_valid, row_numbers) {
+  if (is.null(values)) return(invisible())
+  if (!is.numeric(values)) refuse_argument(name, "numeric", values)
+  bad <- !(is.finite(values) & is_valid(values))
+  if (any(bad)) {
+    refuse(c(
+      "{.arg {name}} must be {need}.",
+      x = "It is {.val {utils::head(unique(values[bad]), 3)}} in {describe_rows(row_numbers[bad])}."
+    ))
+  }
+}
+
+as_groups <- function(values, name, row_numbers) {
+  if (is.null(values)) return(NULL)
+  if (anyNA(values)) {
+    refuse("{.arg {name}} is missing in {describe_rows(row_numbers[is.na(values)])}. Fill it in.")
+  }
+  match(values, unique(values))
+}
+
+# Returns the labels, c(control, treated), and each row's arm as 0 or 1.
+read_arms <- function(values, name, treated) {
+  distinct <- unique(values)
+  arm <- match(values, distinct)
+  labels <- as.character(distinct)
+  if (length(labels) != 2 || length(twin_labels(labels, ignore_case = TRUE)) > 0) {
+    found <- utils::head(sprintf("\"%s\" (%d rows)", labels, tabulate(arm)), 10)
+    refuse(c(
+      "The treatment {.var {name}} must have exactly two arms, but has {found}.",
+      i = "Give each arm one spelling, and keep the rows of the two arms that you compare."
+    ))
+  }
+  if ("abstain" %in% labels) {
+    refuse("{.var {name}} has an arm called \"abstain\", which is a policy's own label. Rename it.")
+  }
+  index <- treated_index(labels, treated, name)
+  list(labels = labels[c(3 - index, index)], treated = as.double(arm == index))
+}
+
+treated_index <- function(labels, treated, name) {
+  if (is.null(treated)) {
+    if (setequal(labels, 0:1)) return(match("1", labels))
+    if (setequal(labels, c(FALSE, TRUE))) return(match("TRUE", labels))
+    refuse("Say with {.arg treated} which arm of {.var {name}} is treated: {.val {labels}}.")
+  }
+  index <- if (is.atomic(treated) && length(treated) == 1) match(as.character(treated), labels)
+  if (is.null(index) || is.na(index)) {
+    refuse("{.arg treated} must be one of {.val {labels}}, not {describe_value(treated)}.")
+  }
+  index
+}
+
+# Refuses a propensity under which the arms seen have a chance of about one in a million: either
+# the share treated is far off, or the other arm's propensity explains the arms far better.
+# Rows of one cluster count as if they were assigned together.
+check_propensity_fits <- function(study) {
+  chance <- study$propensity
+  if (is.null(chance)) return(invisible())
+  excess <- study$weights * (study$treated - chance)
+  spread <- cluster_sums(study$weights * sqrt(chance * (1 - chance)), study$cluster)
+  far_off <- abs(sum(excess)) > 5 * sqrt(sum(spread^2)) && abs(mean(excess)) > 0.02
+  log_ratio <- (1 - 2 * study$treated) * stats::qlogis(chance)
+  sizes <- cluster_sums(rep(1, length(chance)), study$cluster)
+  if (far_off || sum(cluster_sums(log_ratio, study$cluster) / sizes) > log(1e6)) {
+    given <- signif(mean(study$weights * chance), 2)
+    seen <- signif(mean(study$weights * study$treated), 2)
+    refuse(c(
+      "{.arg propensity} does not fit the arms: it averages {given}, and {seen} of rows are treated.",
+      i = "It must be each row's chance of {.val {study$labels[2]}}. Is it the other arm's?"
+    ))
+  }
+}

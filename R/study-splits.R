@@ -1,0 +1,102 @@
+# Folds and sample splits. Both deal out whole clusters, arm by arm.
+
+min_rows_per_arm <- 5
+
+# Each row's independent unit (its cluster, or itself), and each unit's first row and main arm.
+study_units <- function(study) {
+  if (is.null(study$cluster)) {
+    return(list(of_row = seq_along(study$y), first = seq_along(study$y), arm = study$treated))
+  }
+  unit <- match(study$cluster, unique(study$cluster))
+  share_treated <- cluster_sums(study$treated, unit) / tabulate(unit)
+  list(of_row = unit, first = which(!duplicated(unit)), arm = round(share_treated))
+}
+
+count_units <- function(study) {
+  if (is.null(study$cluster)) study_size(study) else length(unique(study$cluster))
+}
+
+study_folds <- function(study, folds) {
+  fold <- if (length(folds) == 1) deal_folds(study, folds) else given_folds(study, folds)
+  check_arms_in_folds(study$treated, fold, study$labels)
+  fold
+}
+
+# A quadratic hash scrambles the order, so that no cycle in the rows lines up with the folds.
+deal_folds <- function(study, count) {
+  units <- study_units(study)
+  prime <- 67108859
+  index <- seq_along(units$arm) %% prime
+  scrambled <- order(units$arm, (((index * 41475557 + 12345) %% prime)^2) %% prime)
+  fold <- integer(length(index))
+  fold[scrambled] <- rep_len(seq_len(count), length(fold))
+  fold[units$of_row]
+}
+
+given_folds <- function(study, folds) {
+  groups <- as_groups(folds, "folds", study$kept)
+  if (max(groups) < 3) refuse("{.arg folds} must name 3 or more folds, not {max(groups)}.")
+  check_clusters_whole(study, groups, "folds")
+  match(folds, sort(unique(folds), method = "radix"))
+}
+
+check_clusters_whole <- function(study, groups, name) {
+  if (is.null(study$cluster)) return(invisible())
+  straddles <- groups != groups[match(study$cluster, study$cluster)]
+  if (any(straddles)) {
+    refuse("{.arg {name}} must keep clusters whole. See {describe_rows(study$kept[straddles])}.")
+  }
+}
+
+# A fold's model needs both arms among the other folds.
+check_arms_in_folds <- function(treated, fold, labels) {
+  for (arm in 0:1) {
+    if (sum(tabulate(fold[treated == arm]) > 0) < 2) {
+      refuse(c(
+        "Arm {.val {labels[arm + 1]}} needs at least 2 rows or clusters, in different folds.",
+        x = "It has {sum(treated == arm)} row{?s}, in one fold or none."
+      ))
+    }
+  }
+}
+
+# Each row's part, 1 to length(shares). `split` is the user's own, or NULL to draw one.
+draw_split <- function(study, shares, split = NULL) {
+  parts <- if (is.null(split)) random_split(study, shares) else given_split(study, shares, split)
+  counts <- matrix(tabulate(2 * parts - 1 + study$treated, 2 * length(shares)), nrow = 2)
+  if (min(counts) < min_rows_per_arm) {
+    refuse(c(
+      "Each of the {length(shares)} parts needs {min_rows_per_arm} rows of each arm.",
+      x = "The arms have {rowSums(counts)} rows, and one part has only {min(counts)} of an arm.",
+      i = "Each arm needs at least {ceiling(min_rows_per_arm * sum(shares) / min(shares))} rows."
+    ))
+  }
+  parts
+}
+
+# Within an arm the parts take turns down the folds, so each part has its share of every fold.
+random_split <- function(study, shares) {
+  units <- study_units(study)
+  shuffled <- order(study$fold[units$first], stats::runif(length(units$arm)))
+  part <- integer(length(shuffled))
+  for (arm in 0:1) {
+    members <- shuffled[units$arm[shuffled] == arm]
+    sizes <- diff(c(0, round(cumsum(shares) / sum(shares) * length(members))))
+    turn <- (sequence(sizes) - 0.5) / rep(sizes, sizes)
+    part[members] <- rep(seq_along(sizes), sizes)[order(turn)]
+  }
+  part[units$of_row]
+}
+
+given_split <- function(study, shares, split) {
+  if (length(split) == study$data_rows) split <- split[study$kept]
+  if (!is.numeric(split) || length(split) != study_size(study)) {
+    refuse_argument("split", sprintf("a numeric vector of length %d", study$data_rows), split)
+  }
+  bad <- !split %in% seq_along(shares)
+  if (any(bad)) {
+    refuse("{.arg split} must be 1 to {length(shares)}. See {describe_rows(study$kept[bad])}.")
+  }
+  check_clusters_whole(study, split, "split")
+  as.integer(split)
+}

@@ -1,0 +1,167 @@
+#' Describe a trial or an observational study
+#'
+#' Checks the data once, for every other function in the package. A study holds the rows and a
+#' recipe for scores. The scores are computed later, because each method decides which rows a
+#' nuisance model may see. Making a study draws no random numbers.
+#'
+#' @section Covariates:
+#' Numbers, logicals, dates, factors and text all work, and so do terms such as `log(x)`. Ordered
+#' factors split in order, and time differences count in days. An interaction `a * b` only names
+#' its covariates; write `I(a * b)` for the product. Rows with a missing or blank covariate are
+#' kept, and rules learn where they go.
+#'
+#' These are refused by name: numbers or dates stored as text, labels that differ only in case or
+#' spaces, more than 200 labels, identifiers caught by `.`, and terms such as `x - mean(x)` whose
+#' value depends on other rows. Use only covariates measured before treatment: the package
+#' cannot tell.
+#'
+#' @section Scores:
+#' A row's score for arm `d` is `g(d, x) + 1{D = d} (y - g(d, x)) / P(D = d | x)`. With
+#' `scores = "dr"` the regression `g` is cross-fitted; with `"ipw"` it is zero.
+#'
+#' Estimated propensities are cross-fitted too. They assume that the covariates hold every common
+#' cause of arm and outcome. Each arm's chance is kept above 2% of that arm's share of the rows.
+#' A row where it is under 10% of the share is said to lack overlap; `summary()` counts them.
+#'
+#' @param formula A formula, `outcome ~ covariates`. `.` is every column that has no other role,
+#'   and `y ~ 1` is valid. The outcome is numeric, logical or yes/no; for other labels name the
+#'   event, as in `status == "alive" ~ age`.
+#' @param data A data frame. Wholly empty rows are ignored.
+#' @param treatment A string: the name of the column that holds the two arms.
+#' @param treated The treated arm's label. Not needed for 0/1 or logical arms.
+#' @param propensity The known chance of the treated arm: one number, a numeric vector or a
+#'   column's name. `NULL` estimates it.
+#' @param scores `"dr"` (doubly robust) or `"ipw"` (inverse propensity weighted, uncentred). Or
+#'   scores made elsewhere, on the outcome's scale and before cost: a numeric matrix with columns
+#'   (control, treated), as from `policytree::double_robust_scores()`; a numeric vector of effect
+#'   scores, as from `grf::get_scores()`; or a fitted `grf::causal_forest()`.
+#' @param learner The nuisance model: `"additive"`, `"linear"`, `"forest"`, or a
+#'   `function(x, y, weights)` of a numeric matrix that returns a `function(x)`. See
+#'   [nuisance_learners].
+#' @param weights Sampling weights: a numeric vector or a column's name. Rows of weight zero are
+#'   dropped.
+#' @param cluster Groups of rows that are not independent: a vector or a column's name. Standard
+#'   errors respect them, and none straddles a split or a fold.
+#' @param cost The cost of treating a row, in the outcome's units: one number, a numeric vector or
+#'   a column's name. It always counts against treatment.
+#' @param maximize `TRUE`, or `FALSE` where a lower outcome is better. Reported values and effects
+#'   keep the outcome's own sign.
+#' @param folds For cross-fitting and cross-validation: a whole number of folds, at least 3, or
+#'   each row's fold as a vector or a column's name. A number deals the rows of each arm out in a
+#'   fixed scrambled order.
+#' @param drop_missing `TRUE` drops the rows whose outcome or treatment is missing, which is sound
+#'   only if they are missing at random. `FALSE` refuses them.
+#' @return An object of class `policy_study`, with `print()` and `summary()` methods.
+#' @examplesIf requireNamespace("speff2trial", quietly = TRUE)
+#' data(ACTG175, package = "speff2trial")
+#' trial <- policy_study(cd420 ~ age + wtkg + karnof + cd40 + cd80,
+#'   data = ACTG175, treatment = "treat", propensity = 0.75
+#' )
+#' summary(trial)
+#' @export
+policy_study <- function(formula, data, treatment, treated = NULL, propensity = NULL,
+                         scores = "dr", learner = "additive", weights = NULL, cluster = NULL,
+                         cost = 0, maximize = TRUE, folds = 5, drop_missing = FALSE) {
+  if (!inherits(formula, "formula") || length(formula) != 3) {
+    refuse_argument("formula", "a formula such as `outcome ~ age + sex`", formula)
+  }
+  data <- as_plain_data(data)
+  if (!rlang::is_string(treatment)) refuse_argument("treatment", "a column's name", treatment)
+  check_learner(learner)
+  check_flag(maximize)
+  check_flag(drop_missing)
+  given <- list(propensity = propensity, weights = weights, cluster = cluster, cost = cost)
+  if (is_number(folds)) check_count(folds, min = 3) else given$folds <- folds
+  roles <- Map(role_values, given, list(data), names(given), names(given) %in% single_roles)
+
+  outcome <- capture_expression(formula[[2]], environment(formula), data)
+  outcome_name <- expression_name(formula[[2]])
+  arm <- role_values(treatment, data, "treatment")
+  y <- read_outcome(outcome, outcome_name, data, seq_len(nrow(data)))
+  kept <- usable_rows(data, y, arm, roles$weights, drop_missing)
+  arms <- read_arms(arm[kept], treatment, treated)
+
+  study <- c(
+    list(
+      y = check_varies(y[kept], outcome_name), treated = arms$treated, labels = arms$labels,
+      outcome = outcome_name, outcome_expr = outcome, treatment = treatment,
+      sign = if (maximize) 1 else -1, learner = learner, kept = kept, data_rows = nrow(data),
+      role_names = Filter(rlang::is_string, given)
+    ),
+    read_roles(lapply(roles, `[`, kept), kept),
+    read_score_recipe(scores, y, arm == arms$labels[2], arms$labels, kept)
+  )
+  study$x <- study_frame(formula, data, kept, study, role_columns(given, data))
+  study$fold <- study_folds(study, roles$folds[kept] %||% folds)
+  check_propensity_fits(study)
+  structure(study, class = "policy_study")
+}
+
+single_roles <- c("propensity", "cost")
+
+usable_rows <- function(data, y, arm, weights, drop_missing) {
+  incomplete <- is.na(y) | is.na(arm)
+  ignored <- if (is.numeric(weights)) weights %in% 0 else logical(nrow(data))
+  unexplained <- setdiff(which(incomplete & !ignored), empty_rows(data, which(incomplete)))
+  if (length(unexplained) > 0 && !drop_missing) {
+    refuse(c(
+      "The outcome or the treatment is missing in {length(unexplained)} row{?s}.",
+      x = "See {describe_rows(unexplained)}.",
+      i = "If they are missing at random, drop them with {.code drop_missing = TRUE}."
+    ))
+  }
+  kept <- which(!incomplete & !ignored)
+  if (length(kept) == 0) refuse("{.arg data} has no row with an outcome, an arm and a weight.")
+  kept
+}
+
+empty_rows <- function(data, candidates) {
+  for (column in data) {
+    if (is.null(dim(column))) candidates <- candidates[is.na(blank_to_missing(column[candidates]))]
+  }
+  candidates
+}
+
+check_varies <- function(y, name) {
+  if (all(y == y[1])) {
+    refuse("The outcome {.var {name}} is {y[1]} in every row, so no arm can do better than another.")
+  }
+  y
+}
+
+read_roles <- function(roles, row_numbers) {
+  check_role(
+    roles$propensity, "propensity", "strictly between 0 and 1 (0.5 for 50%)",
+    function(chance) chance > 0 & chance < 1, row_numbers
+  )
+  check_role(roles$weights, "weights", "zero or more", function(w) w >= 0, row_numbers)
+  check_role(roles$cost, "cost", "finite", is.finite, row_numbers)
+  weights <- as.double(roles$weights %||% rep(1, length(row_numbers)))
+  list(
+    propensity = roles$propensity, weights = weights / mean(weights),
+    cluster = as_groups(roles$cluster, "cluster", row_numbers),
+    cost = as.double(roles$cost %||% numeric(length(row_numbers)))
+  )
+}
+
+# The frame's data leaves out the outcome and the arm, so that no rule can read them.
+study_frame <- function(formula, data, kept, study, role_columns) {
+  if (length(kept) < nrow(data)) data <- as_plain_data(data[kept, , drop = FALSE])
+  covariates <- study_covariates(formula, data, study$treatment, role_columns)
+  needed <- unlist(lapply(covariates, variable_names))
+  hidden <- setdiff(c(study$outcome_expr$columns, study$treatment), needed)
+  data[names(data) %in% hidden] <- NULL
+  training_frame(covariates, environment(formula), data, kept)
+}
+
+study_size <- function(study) length(study$y)
+
+study_rows <- function(study, rows) {
+  for (field in c("y", "treated", "weights", "cluster", "fold", "cost", "propensity", "kept")) {
+    study[field] <- list(study[[field]][rows])
+  }
+  study["given_scores"] <- list(study$given_scores[rows, , drop = FALSE])
+  study$weights <- study$weights / mean(study$weights)
+  study$x <- frame_rows(study$x, rows)
+  study
+}
