@@ -1,0 +1,51 @@
+#ifndef SAFEPOLICY_SEARCH_MONITOR_H
+#define SAFEPOLICY_SEARCH_MONITOR_H
+
+#include <atomic>
+#include <chrono>
+#include <functional>
+#include <limits>
+#include <thread>
+
+namespace safepolicy {
+
+// Thrown by Monitor::check() when the time is up, or when another thread has failed.
+struct Stopped {};
+
+// Lets a long search be timed out, interrupted and watched.
+class Monitor {
+ public:
+  // Gets the share of the work done, about ten times a second and only on the thread that made
+  // the monitor. It interrupts the search by throwing.
+  using Poll = std::function<void(double)>;
+  static constexpr double kNoLimit = std::numeric_limits<double>::infinity();
+
+  explicit Monitor(Poll poll, double time_limit = kNoLimit);
+
+  // Any thread may call these. A check costs one reading of the clock.
+  void check();
+  void advance(double share);
+
+  void lift_time_limit() { time_limit_ = kNoLimit; }
+
+  // Runs work(0), ..., work(threads - 1) at once and rethrows the first exception.
+  void run_workers(int threads, const std::function<void(int)>& work);
+
+  // Runs task(index, worker) for each index below `count`.
+  void run_tasks(int count, int threads, const std::function<void(int, int)>& task);
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  Poll poll_;
+  double time_limit_;
+  double next_poll_;
+  const Clock::time_point start_ = Clock::now();
+  const std::thread::id owner_ = std::this_thread::get_id();
+  std::atomic<bool> failed_{false};
+  std::atomic<double> done_{0};
+};
+
+}  // namespace safepolicy
+
+#endif

@@ -1,0 +1,28 @@
+#ifndef SAFEPOLICY_SEARCH_QUANTISE_H
+#define SAFEPOLICY_SEARCH_QUANTISE_H
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+namespace safepolicy {
+
+// Rescales finite values and rounds them to whole numbers whose magnitudes total about 2^50 at
+// most. Doubles then add them exactly, so a sum does not depend on the order of its terms, and the
+// rounding is of the size that one floating-point sum of all the values would suffer.
+inline void quantise(std::vector<double>& values) {
+  double largest = 0;
+  for (const double value : values) largest = std::max(largest, std::abs(value));
+  if (largest == 0) return;
+  double total = 0;
+  for (double& value : values) total += std::abs(value /= largest);
+  // A multiple of 1, ..., 16 keeps values in small whole ratios exact, and so keeps their ties.
+  constexpr double kMultiple = 720720;
+  const double scale = std::ldexp(kMultiple, std::ilogb(0x1p50 / (kMultiple * total)));
+  constexpr double kRounder = 0x1.8p52;  // Doubles of this size have no fractional bits.
+  for (double& value : values) value = (value * scale + kRounder) - kRounder;
+}
+
+}  // namespace safepolicy
+
+#endif
