@@ -1,0 +1,61 @@
+# Turns the covariates of a frame into the numeric matrix, with no NA, that learners take.
+
+# An encoder has one plain list for each covariate, sorted by name so that column order is moot.
+new_encoder <- function(x, names = base::names(x$specs)) {
+  columns <- frame_columns(x, sort(as.character(names), method = "radix"))
+  Map(function(column, name) {
+    if (is.factor(column)) level_coding(column, name) else number_coding(column, name)
+  }, columns, base::names(columns))
+}
+
+encode <- function(encoder, x) {
+  columns <- Map(encode_column, encoder, frame_columns(x, as.character(names(encoder))))
+  labels <- make.unique(as.character(unlist(lapply(encoder, `[[`, "labels"), use.names = FALSE)))
+  values <- as.double(unlist(columns, use.names = FALSE))
+  dim(values) <- c(frame_size(x), length(labels))
+  dimnames(values) <- list(NULL, labels)
+  values
+}
+
+# Missing numbers become `fill`. If training had some, a second column marks them.
+number_coding <- function(column, name) {
+  if (!anyNA(column)) return(list(labels = name, fill = mean(column), marked = FALSE))
+  seen <- column[!is.na(column)]
+  # The lower median resists outliers and keeps an indicator two-valued.
+  fill <- if (length(seen) > 0) stats::quantile(seen, 0.5, type = 1, names = FALSE) else 0
+  list(labels = paste0(name, c("", "_missing")), fill = fill, marked = TRUE)
+}
+
+# `table` has a row for each of `levels`, one for NA, and one for a level that training never saw.
+level_coding <- function(column, name) {
+  counts <- tabulate(column, nlevels(column))
+  levels <- levels(column)[counts > 0]
+  counts <- c(counts[counts > 0], length(column) - sum(counts))
+  codes <- seq_along(levels)
+  # No level is the reference, so a penalty treats all alike. Ordered levels get steps instead.
+  stepped <- is.ordered(column) || length(levels) <= 2
+  coded <- if (stepped) codes[-1] else codes
+  table <- rbind(outer(codes, coded, if (stepped) `>=` else `==`), numeric(length(coded)))
+  labels <- sprintf("%s_%s", name, levels[coded])
+  marked <- anyNA(column)
+  if (marked) {
+    table <- cbind(table, c(numeric(length(levels)), 1))
+    labels <- c(labels, paste0(name, "_missing"))
+  }
+  average <- colSums(table * counts) / sum(counts)
+  if (!marked) table[nrow(table), ] <- average
+  list(labels = labels, levels = levels, table = rbind(table, average, deparse.level = 0))
+}
+
+encode_column <- function(coding, column) {
+  if (!is.null(coding$table)) {
+    known <- length(coding$levels)
+    rows <- match(levels(column), coding$levels, nomatch = known + 2L)[column]
+    rows[is.na(rows)] <- known + 1L
+    return(coding$table[rows, ])
+  }
+  if (!coding$marked && !anyNA(column)) return(column)
+  missing <- is.na(column)
+  column[missing] <- coding$fill
+  if (coding$marked) c(column, missing) else column
+}

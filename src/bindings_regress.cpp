@@ -1,0 +1,128 @@
+#include <Rcpp.h>
+#include <RcppThread.h>
+
+#include <memory>
+#include <numeric>
+
+#include "regress/fit.h"
+
+namespace {
+
+namespace regress = safepolicy::regress;
+
+// Below this many cells of x over all fits, starting threads costs more than it saves.
+constexpr double kLeastThreadedCells = 1e5;
+
+regress::Runner make_runner(int threads, double cells) {
+  regress::Runner runner{[] { RcppThread::checkUserInterrupt(); }};
+  if (threads < 2 || cells < kLeastThreadedCells) return runner;
+  const auto pool = std::make_shared<RcppThread::ThreadPool>(threads);
+  runner.run = [pool](std::size_t count, const regress::Task& task) {
+    for (std::size_t i = 0; i < count; ++i) pool->push([&task, i] { task(i); });
+    pool->wait();
+  };
+  return runner;
+}
+
+regress::MatrixView view(const Rcpp::NumericMatrix& x) {
+  return {x.begin(), static_cast<std::size_t>(x.nrow()), static_cast<std::size_t>(x.ncol())};
+}
+
+regress::Data as_data(const Rcpp::NumericMatrix& x, const Rcpp::NumericVector& y,
+                      const Rcpp::NumericVector& weights, const Rcpp::IntegerVector& cluster) {
+  return {view(x), y.begin(), weights.begin(), cluster.size() > 0 ? cluster.begin() : nullptr};
+}
+
+regress::Rows from_positions(const Rcpp::IntegerVector& positions) {
+  regress::Rows rows(positions.begin(), positions.end());
+  for (std::size_t& row : rows) --row;
+  return rows;
+}
+
+int to_position(std::size_t index) { return static_cast<int>(index) + 1; }
+
+template <typename Item, typename Convert>
+Rcpp::List list_of(const std::vector<Item>& items, const Convert& convert) {
+  Rcpp::List list(items.size());
+  std::transform(items.begin(), items.end(), list.begin(), convert);
+  return list;
+}
+
+Rcpp::List as_list(const regress::Model& model) {
+  using Rcpp::_;
+  using Rcpp::List;
+  const auto scaling = [](const regress::Scaling& item) {
+    return List::create(_["lower"] = item.lower, _["upper"] = item.upper, _["centre"] = item.centre,
+                        _["factor"] = item.factor);
+  };
+  const auto curve = [](const regress::Curve& item) {
+    return List::create(_["column"] = to_position(item.column), _["knots"] = item.knots,
+                        _["values"] = item.values);
+  };
+  const auto product = [](const regress::Product& item) {
+    return List::create(_["first"] = to_position(item.first),
+                        _["second"] = to_position(item.second),
+                        _["coefficient"] = item.coefficient);
+  };
+  return List::create(_["logistic"] = model.logistic, _["offset"] = model.offset,
+                      _["span"] = model.span, _["intercept"] = model.intercept,
+                      _["scalings"] = list_of(model.scalings, scaling), _["slopes"] = model.slopes,
+                      _["curves"] = list_of(model.curves, curve),
+                      _["products"] = list_of(model.products, product));
+}
+
+regress::Model as_model(const Rcpp::List& list) {
+  using Numbers = std::vector<double>;
+  const auto index = [](SEXP position) { return Rcpp::as<std::size_t>(position) - 1; };
+  regress::Model model;
+  model.logistic = list["logistic"];
+  model.offset = list["offset"];
+  model.span = list["span"];
+  model.intercept = list["intercept"];
+  model.slopes = Rcpp::as<Numbers>(list["slopes"]);
+  for (const Rcpp::List item : Rcpp::List(list["scalings"])) {
+    model.scalings.push_back({item["lower"], item["upper"], item["centre"], item["factor"]});
+  }
+  for (const Rcpp::List item : Rcpp::List(list["curves"])) {
+    model.curves.push_back({index(item["column"]), Rcpp::as<Numbers>(item["knots"]),
+                            Rcpp::as<Numbers>(item["values"])});
+  }
+  for (const Rcpp::List item : Rcpp::List(list["products"])) {
+    model.products.push_back({index(item["first"]), index(item["second"]), item["coefficient"]});
+  }
+  return model;
+}
+
+}  // namespace
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List fit_regression_cpp(const Rcpp::NumericMatrix& x, const Rcpp::NumericVector& y,
+                              const Rcpp::NumericVector& weights,
+                              const Rcpp::IntegerVector& cluster,
+                              const Rcpp::IntegerVector& training, bool flexible, int threads) {
+  const regress::Runner runner = make_runner(threads, static_cast<double>(x.size()));
+  return as_list(
+      regress::fit(as_data(x, y, weights, cluster), from_positions(training), flexible, runner));
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector predict_regression_cpp(const Rcpp::List& model, const Rcpp::NumericMatrix& x,
+                                           bool log_odds) {
+  regress::Rows rows(x.nrow());
+  std::iota(rows.begin(), rows.end(), 0);
+  Rcpp::NumericVector predictions(x.nrow());
+  regress::predict(as_model(model), view(x), rows, log_odds, predictions.begin());
+  return predictions;
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector cross_predict_regression_cpp(
+    const Rcpp::NumericMatrix& x, const Rcpp::NumericVector& y, const Rcpp::NumericVector& weights,
+    const Rcpp::IntegerVector& cluster, const Rcpp::IntegerVector& training,
+    const Rcpp::IntegerVector& fold, int folds, bool flexible, int threads) {
+  const double cells = static_cast<double>(training.size()) * x.ncol() * folds;
+  Rcpp::NumericVector predictions(x.nrow());
+  regress::cross_predict(as_data(x, y, weights, cluster), from_positions(training), fold.begin(),
+                         folds, flexible, make_runner(threads, cells), predictions.begin());
+  return predictions;
+}

@@ -1,0 +1,95 @@
+#include "regress/design.h"
+
+#include <cmath>
+
+namespace safepolicy::regress {
+namespace {
+
+void add_to_curve(const Term& term, double coefficient, const SplineBasis& spline,
+                  std::vector<Curve>& curves) {
+  const std::vector<double>& knots = spline.knots();
+  auto curve = std::find_if(curves.begin(), curves.end(),
+                            [&](const Curve& other) { return other.column == term.column; });
+  if (curve == curves.end()) {
+    curve = curves.insert(curve, {term.column, knots, std::vector<double>(knots.size())});
+  }
+  const std::vector<Line>& pieces = spline.pieces(term.other);
+  for (std::size_t k = 0; k < knots.size(); ++k) {
+    curve->values[k] += coefficient * pieces[std::min(k, pieces.size() - 1)](knots[k]);
+  }
+}
+
+}  // namespace
+
+Design::Design(const Sample& training)
+    : sample(training), terms{{Shape::kIntercept, 0, 0, kInterceptGroup}}, penalties{0, 1} {
+  const double share = std::clamp(sample.mean, 1e-15, 1 - 1e-15);
+  coefficients = {sample.logistic ? std::log(share / (1 - share)) : sample.mean};
+}
+
+std::size_t Design::new_group() {
+  penalties.push_back(1);
+  return penalties.size() - 1;
+}
+
+void Design::add(const Term& term) {
+  terms.push_back(term);
+  coefficients.push_back(0);
+}
+
+std::size_t Design::find(Shape shape, std::size_t column, std::size_t other) const {
+  const auto found = std::find_if(terms.begin(), terms.end(), [&](const Term& term) {
+    return term.shape == shape && term.column == column && term.other == other;
+  });
+  return found - terms.begin();
+}
+
+void Design::evaluate(std::size_t block, Strips& columns, Strip& link) const {
+  const auto strip = [&](std::size_t j) { return &sample.covariates[j].z[block * kBlockRows]; };
+  std::array<std::uint8_t, kBlockRows> segments{};
+  const SplineBasis* located = nullptr;
+  columns[0].fill(1);
+  link.fill(coefficients[0]);
+  for (std::size_t t = 1; t < terms.size(); ++t) {
+    const Term& term = terms[t];
+    const double* z = strip(term.column);
+    double* out = columns[t].data();
+    if (term.shape == Shape::kLine) {
+      std::copy_n(z, kBlockRows, out);
+    } else if (term.shape == Shape::kProduct) {
+      multiply(z, strip(term.other), out);
+    } else {
+      const SplineBasis& spline = sample.covariates[term.column].spline;
+      if (located != &spline) {
+        for (std::size_t i = 0; i < kBlockRows; ++i) segments[i] = spline.segment(z[i]);
+        located = &spline;
+      }
+      const Line* pieces = spline.pieces(term.other).data();
+      for (std::size_t i = 0; i < kBlockRows; ++i) out[i] = pieces[segments[i]](z[i]);
+    }
+    add_multiple(coefficients[t], out, link.data());
+  }
+}
+
+Model Design::model() const {
+  Model model;
+  model.logistic = sample.logistic;
+  model.offset = sample.offset;
+  model.span = sample.span;
+  model.intercept = coefficients[0];
+  for (const Covariate& covariate : sample.covariates) model.scalings.push_back(covariate.scaling);
+  model.slopes.resize(sample.covariates.size());
+  for (std::size_t t = 1; t < terms.size(); ++t) {
+    const Term& term = terms[t];
+    if (term.shape == Shape::kLine) {
+      model.slopes[term.column] = coefficients[t];
+    } else if (term.shape == Shape::kProduct) {
+      model.products.push_back({term.column, term.other, coefficients[t]});
+    } else {
+      add_to_curve(term, coefficients[t], sample.covariates[term.column].spline, model.curves);
+    }
+  }
+  return model;
+}
+
+}  // namespace safepolicy::regress

@@ -1,0 +1,45 @@
+// Quantiles in linear time that do not depend on the order of the rows or on the units.
+
+#ifndef SAFEPOLICY_REGRESS_HISTOGRAM_H_
+#define SAFEPOLICY_REGRESS_HISTOGRAM_H_
+
+#include <algorithm>
+#include <cstddef>
+#include <vector>
+
+namespace safepolicy::regress {
+
+// Equal bins; values beyond the ends belong to the outer ones.
+class Grid {
+ public:
+  Grid() = default;
+  Grid(double lower, double upper, int bins)
+      : lower_(lower), upper_(upper), density_(bins / (upper - lower)), last_(bins - 1) {}
+
+  double lower() const { return lower_; }
+  double upper() const { return upper_; }
+  int bins() const { return static_cast<int>(last_) + 1; }
+  double edge(int bin) const { return lower_ + bin / density_; }
+  int bin(double value) const {
+    return static_cast<int>(std::min(std::max((value - lower_) * density_, 0.0), last_));
+  }
+
+ private:
+  double lower_ = 0;
+  double upper_ = 0;
+  double density_ = 0;
+  double last_ = 0;
+};
+
+struct Histogram {
+  Grid grid;
+  std::vector<int> counts;
+  std::size_t total;
+};
+
+// The histogram over the range from `lower` to `upper`, less any far outliers.
+Histogram fenced_histogram(const double* values, std::size_t size, double lower, double upper);
+
+}  // namespace safepolicy::regress
+
+#endif  // SAFEPOLICY_REGRESS_HISTOGRAM_H_

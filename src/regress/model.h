@@ -1,0 +1,68 @@
+// A fitted regression: all that prediction needs, and nothing of the training rows.
+
+#ifndef SAFEPOLICY_REGRESS_MODEL_H_
+#define SAFEPOLICY_REGRESS_MODEL_H_
+
+#include <algorithm>
+#include <cstddef>
+#include <vector>
+
+namespace safepolicy::regress {
+
+using Rows = std::vector<std::size_t>;
+
+// A column-major matrix that someone else owns.
+struct MatrixView {
+  const double* values;
+  std::size_t rows;
+  std::size_t columns;
+
+  const double* column(std::size_t j) const { return values + j * rows; }
+};
+
+// Takes a covariate to its standard form z, which is held within limits.
+struct Scaling {
+  double lower = 0;
+  double upper = 0;
+  double centre = 0;
+  double factor = 0;
+
+  double operator()(double x) const {
+    return (std::min(std::max(x, lower), upper) - centre) * factor;
+  }
+};
+
+// A function of one z, linear between its knots and constant beyond them.
+struct Curve {
+  std::size_t column;
+  std::vector<double> knots;
+  std::vector<double> values;
+
+  double operator()(double z) const;
+};
+
+struct Product {
+  std::size_t first;
+  std::size_t second;
+  double coefficient;
+};
+
+// The prediction is offset + span * link, or offset + span * logistic(link).
+struct Model {
+  bool logistic = false;
+  double offset = 0;
+  double span = 0;
+  double intercept = 0;
+  std::vector<Scaling> scalings;
+  std::vector<double> slopes;
+  std::vector<Curve> curves;
+  std::vector<Product> products;
+};
+
+// Writes the prediction for each of `rows` at the same position in `out`. With `log_odds`, a
+// logistic model gives its link.
+void predict(const Model& model, const MatrixView& x, const Rows& rows, bool log_odds, double* out);
+
+}  // namespace safepolicy::regress
+
+#endif  // SAFEPOLICY_REGRESS_MODEL_H_

@@ -1,0 +1,124 @@
+#include "regress/penalised.h"
+
+#include <RcppArmadillo.h>
+
+#include "regress/likelihood.h"
+
+namespace safepolicy::regress {
+namespace {
+
+// Each degree of freedom is charged this much more than the likelihood asks, so that a group with
+// no signal is usually shrunk away. It hardly moves a strong effect.
+constexpr double kCaution = 1.4;
+constexpr double kLeastLogisticPenalty = 0.01;  // Keeps a separated fit finite.
+constexpr double kFreedomTolerance = 0.03;
+constexpr int kMaxPenaltySteps = 30;
+constexpr int kMaxNewtonSteps = 40;
+
+arma::vec term_penalties(const Design& design) {
+  arma::vec penalties(design.terms.size());
+  for (arma::uword t = 0; t < penalties.n_elem; ++t) {
+    penalties[t] = design.penalties[design.terms[t].group];
+  }
+  return penalties;
+}
+
+arma::vec group_sums(const Design& design, const arma::vec& values) {
+  arma::vec sums(design.penalties.size(), arma::fill::zeros);
+  for (arma::uword t = 0; t < values.n_elem; ++t) sums[design.terms[t].group] += values[t];
+  return sums;
+}
+
+// The deviance as a quadratic in the coefficients, around `origin`.
+struct Quadratic {
+  Quadratic(const Design& design, const Runner& runner) : origin(design.coefficients) {
+    const Expansion expansion = expand_deviance(design, runner);
+    deviance = expansion.deviance;
+    score = arma::vec(expansion.score);
+    information = arma::mat(expansion.information.data(), origin.n_elem, origin.n_elem);
+  }
+
+  double total_weight() const { return information(0, 0); }
+  double curvature(const arma::vec& step) const { return arma::dot(step, information * step); }
+  double penalised_deviance(const arma::vec& penalties) const {
+    return deviance + arma::dot(penalties, arma::square(origin));
+  }
+
+  arma::vec origin;
+  double deviance;
+  arma::vec score;
+  arma::mat information;
+};
+
+void bound_penalties(Design& design, const Quadratic& quadratic, double most) {
+  const double least = std::max(1e-10 * quadratic.information.diag().max(),
+                                design.sample.logistic ? kLeastLogisticPenalty : 0);
+  for (std::size_t group = kSharedGroup; group < design.penalties.size(); ++group) {
+    design.penalties[group] = std::max(std::min(design.penalties[group], most), least);
+  }
+}
+
+// The step to the penalised minimum. The penalties follow the update of Fellner and Schall (Wood
+// and Fasiolo, 2017): dispersion times degrees of freedom over the sum of squared coefficients.
+arma::vec tuned_step(Design& design, const Quadratic& quadratic, const Runner& runner) {
+  arma::vec step(quadratic.origin.n_elem, arma::fill::zeros);
+  arma::vec last_freedom(design.penalties.size(), arma::fill::value(-1));
+  // A group that was shrunk away gets another chance, from half way.
+  bound_penalties(design, quadratic, quadratic.total_weight());
+  for (int iteration = 1;; ++iteration) {
+    if (step.n_elem > 50) runner.poll();
+    const arma::vec penalties = term_penalties(design);
+    arma::mat inverse = quadratic.information;
+    inverse.diag() += penalties;
+    if (!arma::inv_sympd(inverse, inverse)) return step;
+    const arma::vec gradient = quadratic.score - penalties % quadratic.origin;
+    step = inverse * gradient;
+
+    const arma::vec freedom = group_sums(design, 1 - penalties % inverse.diag());
+    const bool settled = arma::abs(freedom - last_freedom).max() < kFreedomTolerance;
+    if (settled || iteration == kMaxPenaltySteps) return step;
+    last_freedom = freedom;
+
+    const double misfit = quadratic.penalised_deviance(penalties) - arma::dot(step, gradient);
+    const double dispersion =
+        design.sample.logistic ? 1 : std::max(misfit, 0.0) / (design.sample.effective_size - 1);
+    const arma::vec squares = group_sums(design, arma::square(quadratic.origin + step));
+    for (arma::uword group = kSharedGroup; group < freedom.n_elem; ++group) {
+      design.penalties[group] = (kCaution * dispersion * std::max(freedom[group], 1e-9) + 1e-30) /
+                                (squares[group] + 1e-40);
+    }
+    bound_penalties(design, quadratic, 1e6 * quadratic.total_weight());
+  }
+}
+
+void move_to(Design& design, const arma::vec& coefficients) {
+  design.coefficients.assign(coefficients.begin(), coefficients.end());
+}
+
+}  // namespace
+
+void fit_penalised(Design& design, double tolerance, const Runner& runner) {
+  Quadratic here(design, runner);
+  for (int passes = 0; passes < kMaxNewtonSteps;) {
+    arma::vec step = tuned_step(design, here, runner);
+    move_to(design, here.origin + step);
+    // Newton's method squares the error, which tells what the next step would gain.
+    const double gain = here.curvature(step);
+    if (!design.sample.logistic || gain * gain < tolerance * here.total_weight()) return;
+
+    const arma::vec penalties = term_penalties(design);
+    for (; passes < kMaxNewtonSteps; ++passes) {
+      const Quadratic there(design, runner);
+      if (there.penalised_deviance(penalties) <= here.penalised_deviance(penalties) + tolerance) {
+        here = there;
+        ++passes;
+        break;
+      }
+      step /= 2;
+      move_to(design, here.origin + step);
+    }
+  }
+  move_to(design, here.origin);
+}
+
+}  // namespace safepolicy::regress

@@ -1,0 +1,147 @@
+#include "regress/sample.h"
+
+#include <cmath>
+#include <limits>
+
+namespace safepolicy::regress {
+namespace {
+
+// Straight lines carry on for this share of the training range beyond each end of it.
+constexpr double kExtrapolation = 0.5;
+
+struct Column {
+  std::vector<double> values;
+  double lower = std::numeric_limits<double>::infinity();
+  double upper = -std::numeric_limits<double>::infinity();
+  bool two_valued = true;
+
+  Column(const double* source, const Rows& rows)
+      : values((rows.size() + kBlockRows - 1) / kBlockRows * kBlockRows) {
+    double least = lower;
+    double most = upper;
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      const double value = values[i] = source[rows[i]];
+      least = std::min(least, value);
+      most = std::max(most, value);
+    }
+    lower = least;
+    upper = most;
+    for (std::size_t i = 0; i < rows.size() && two_valued; ++i) {
+      two_valued = std::min(values[i] - least, most - values[i]) == 0;
+    }
+  }
+
+  // Differences that are only rounding error do not count.
+  bool constant() const { return upper - lower <= std::max(1e-14 * std::abs(upper), 1e-290); }
+};
+
+// Centres on the weighted mean. An indicator is scaled by its range and not its standard deviation,
+// so that a rare level is not expected to have a huge effect.
+Scaling standard_scaling(const Column& column, double lower, double upper, const Sample& sample) {
+  const Scaling unit{lower, upper, lower, 1 / (upper - lower)};
+  double total = 0;
+  double sum = 0;
+  double squares = 0;
+  for (std::size_t i = 0; i < sample.size; ++i) {
+    const double value = unit(column.values[i]);
+    total += sample.weights[i];
+    sum += sample.weights[i] * value;
+    squares += sample.weights[i] * value * value;
+  }
+  const double mean = sum / total;
+  const double variance = column.two_valued ? 0.25 : std::max(squares / total - mean * mean, 1e-6);
+  const double margin = column.two_valued ? 0 : kExtrapolation * (upper - lower);
+  return {lower > column.lower ? lower : lower - margin,
+          upper < column.upper ? upper : upper + margin, lower + mean * (upper - lower),
+          unit.factor / std::sqrt(variance)};
+}
+
+// The cube root of the number of rows, from 2 to 12.
+std::size_t spline_size(std::size_t rows) {
+  return std::clamp<std::size_t>(std::lround(std::cbrt(static_cast<double>(rows))), 2, 12);
+}
+
+Covariate standardise(Column column, const Sample& sample, bool splines) {
+  Covariate covariate;
+  if (column.constant()) return covariate;
+  if (column.two_valued) {
+    covariate.scaling = standard_scaling(column, column.lower, column.upper, sample);
+  } else {
+    const Histogram histogram =
+        fenced_histogram(column.values.data(), sample.size, column.lower, column.upper);
+    covariate.scaling =
+        standard_scaling(column, histogram.grid.lower(), histogram.grid.upper(), sample);
+    if (splines) covariate.spline = {histogram, covariate.scaling, spline_size(sample.size)};
+  }
+  const Scaling scaling = covariate.scaling;
+  for (double& value : column.values) value = scaling(value);
+  covariate.z = std::move(column.values);
+  return covariate;
+}
+
+// Kish's design effect 1 + (m - 1) rho_x rho_y for a slope, with clusters of m rows and intraclass
+// correlations rho, at the covariate where it is largest. It is m if clusters are copies of a row.
+double cluster_design_effect(const Sample& sample, const int* cluster, const Rows& rows) {
+  std::vector<double> totals;
+  for (const std::size_t row : rows) {
+    totals.resize(std::max<std::size_t>(totals.size(), cluster[row]));
+  }
+  const auto excess_variance = [&](const auto& value) {
+    std::fill(totals.begin(), totals.end(), 0);
+    double within = 0;
+    double between = 0;
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      const double term = sample.weights[i] * value(i);
+      totals[cluster[rows[i]] - 1] += term;
+      within += term * term;
+    }
+    for (const double total : totals) between += total * total;
+    return within > 0 ? std::max(between / within - 1, 0.0) : 0;
+  };
+  const double of_size = excess_variance([](std::size_t) { return 1.0; });
+  if (of_size < 1e-9) return 1;
+  double of_x = 0;
+  for (const Covariate& covariate : sample.covariates) {
+    if (covariate.z.empty()) continue;
+    of_x = std::max(of_x, excess_variance([&](std::size_t i) { return covariate.z[i]; }));
+  }
+  const double of_y = excess_variance([&](std::size_t i) { return sample.y[i] - sample.mean; });
+  return 1 + std::min(of_x * of_y / of_size, of_size);
+}
+
+}  // namespace
+
+Sample::Sample(const Data& data, const Rows& rows, bool splines, const Runner& runner)
+    : size(rows.size()), covariates(data.x.columns) {
+  Column outcome(data.y, rows);
+  offset = outcome.lower;
+  span = outcome.constant() ? 0 : outcome.upper - outcome.lower;
+  if (span == 0) return;
+  logistic = outcome.two_valued;
+  y = std::move(outcome.values);
+
+  Column given(data.weights, rows);
+  weights = std::move(given.values);
+  double total = 0;
+  double squares = 0;
+  double sum = 0;
+  for (std::size_t i = 0; i < size; ++i) {
+    y[i] = (y[i] - offset) / span;
+    weights[i] /= given.upper;
+    total += weights[i];
+    squares += weights[i] * weights[i];
+    sum += weights[i] * y[i];
+  }
+  mean = sum / total;
+
+  runner.run(covariates.size(), [&](std::size_t j) {
+    runner.poll();
+    covariates[j] = standardise(Column(data.x.column(j), rows), *this, splines);
+  });
+  if (data.cluster != nullptr) design_effect = cluster_design_effect(*this, data.cluster, rows);
+  effective_size = total * total / squares / design_effect;
+  const double factor = effective_size / total;
+  for (double& weight : weights) weight *= factor;
+}
+
+}  // namespace safepolicy::regress

@@ -1,0 +1,48 @@
+// The training rows in standard form, which makes a fit independent of all units.
+
+#ifndef SAFEPOLICY_REGRESS_SAMPLE_H_
+#define SAFEPOLICY_REGRESS_SAMPLE_H_
+
+#include <vector>
+
+#include "regress/model.h"
+#include "regress/runner.h"
+#include "regress/spline.h"
+#include "regress/strips.h"
+
+namespace safepolicy::regress {
+
+struct Data {
+  MatrixView x;
+  const double* y;
+  const double* weights;
+  const int* cluster;  // Numbered from 1, or null.
+};
+
+struct Covariate {
+  Scaling scaling;
+  std::vector<double> z;  // Empty if the covariate is constant.
+  SplineBasis spline;
+};
+
+// Vectors over rows are filled out to whole blocks with rows of weight zero.
+struct Sample {
+  Sample(const Data& data, const Rows& rows, bool splines, const Runner& runner);
+
+  std::size_t blocks() const { return y.size() / kBlockRows; }
+
+  std::size_t size;
+  bool logistic = false;
+  double offset = 0;  // The least outcome.
+  double span = 0;    // The outcome's range.
+  double mean = 0;    // Of `y`.
+  double design_effect = 1;
+  double effective_size = 0;    // The number of independent, equally weighted rows it is worth.
+  std::vector<double> y;        // From 0 to 1.
+  std::vector<double> weights;  // They sum to the effective size.
+  std::vector<Covariate> covariates;
+};
+
+}  // namespace safepolicy::regress
+
+#endif  // SAFEPOLICY_REGRESS_SAMPLE_H_
