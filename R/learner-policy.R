@@ -1,0 +1,112 @@
+# The object that every learner returns. It is plain data: rules, counts and sums, never rows.
+
+policy_format <- 1L
+
+# `learner` and `arguments` are how to learn it again from other rows; `details` is a flat list
+# of single values, which glance() reports. Rows that `rule` cannot decide follow `fallback`.
+new_policy <- function(learner, arguments, study, rule, exact, scores, details = list(),
+                       fallback = NULL, ...) {
+  rule <- simplify_rule(rule)
+  used <- c(rule_covariates(rule), if (!is.null(fallback)) rule_covariates(fallback))
+  structure(
+    list(
+      format = policy_format, learner = learner, arguments = arguments, rule = rule,
+      fallback = fallback, exact = exact, details = details, specs = study$x$specs[unique(used)],
+      shares = leaf_shares(rule, study), study = study_outline(study, scores), ...
+    ),
+    class = c(learner, "safepolicy_fit")
+  )
+}
+
+leaf_shares <- function(rule, study) {
+  leaves <- rule_leaves(rule, study$x)
+  vapply(seq_along(leaf_actions(rule)), function(index) {
+    sum(study$weights[which(leaves == index)]) / study_size(study)
+  }, numeric(1))
+}
+
+# What a report says about a study.
+study_outline <- function(study, scores = NULL) {
+  c(
+    study[c("outcome", "treatment", "labels", "sign", "scores")],
+    list(
+      rows = study_size(study), treated_rows = sum(study$treated),
+      clusters = if (!is.null(study$cluster)) count_units(study),
+      cost = mean(study$weights * study$cost), known_propensity = !is.null(study$propensity),
+      propensity_range = if (!is.null(scores)) range(scores$propensity),
+      no_overlap = if (!is.null(scores)) mean(!scores$overlap),
+      signature = study_signature(study)
+    )
+  )
+}
+
+# Sums that recognise the same rows later, in any order, under any formula or cost.
+study_signature <- function(study) {
+  numbers <- Filter(is.numeric, frame_columns(study$x, names(study$x$specs)))
+  arms <- list(1 - study$treated, study$treated)
+  list(
+    arms = c(study_size(study), sum(study$treated)),
+    outcome = unlist(lapply(arms, function(arm) c(sum(arm * study$y), sum(arm * study$y^2)))),
+    covariates = vapply(numbers, function(v) sum(v * study$treated, na.rm = TRUE), numeric(1))
+  )
+}
+
+learned_on <- function(policy, study) {
+  if (!is_policy(policy)) return(FALSE)
+  then <- policy$study$signature
+  now <- study_signature(study)
+  shared <- intersect(names(then$covariates), names(now$covariates))
+  same <- function(a, b) all(abs(a - b) <= 1e-10 * abs(a))
+  same(then$arms, now$arms) && same(then$outcome, now$outcome) &&
+    same(then$covariates[shared], now$covariates[shared])
+}
+
+is_policy <- function(value) inherits(value, "safepolicy_fit")
+
+check_policy <- function(policy, name = deparse(substitute(policy))) {
+  check_class(policy, "safepolicy_fit", "a fitted policy", name)
+  if (!identical(policy$format, policy_format)) {
+    refuse("This fit was saved by a newer safepolicy (format {policy$format}). Update the package.")
+  }
+}
+
+refit <- function(policy, study) {
+  do.call(policy$learner, c(list(quote(study)), policy$arguments), envir = environment())
+}
+
+# The chance of treatment for each row of `data`.
+policy_actions <- function(policy, data) {
+  rule_actions(policy$rule, prediction_frame(policy$specs, data), policy$fallback)
+}
+
+# Anything that can be a baseline, as list(rule, fallback, specs), for the rows of frame `x`.
+as_decider <- function(value, x, labels, name) {
+  if (!is_policy(value)) {
+    rule <- as_rule(value, x, labels, name)
+    return(list(rule = rule, fallback = NULL, specs = x$specs[rule_covariates(rule)]))
+  }
+  check_policy(value, name)
+  if (any(value$study$labels == rev(labels))) {
+    refuse(c(
+      "{.arg {name}} was learned with the arms the other way round.",
+      x = "Its treated arm is {.val {value$study$labels[2]}}; here it is {.val {labels[2]}}."
+    ))
+  }
+  unclass(value)[c("rule", "fallback", "specs")]
+}
+
+# The chance of treatment that a policy or an as_decider() result gives each row of a study.
+study_actions <- function(decider, study) {
+  rule_actions(decider$rule, study_frame_for(decider, study), decider$fallback)
+}
+
+study_frame_for <- function(decider, study) {
+  x <- prediction_frame(decider$specs, study$x$data)
+  x$rows <- study$x$rows
+  x
+}
+
+action_labels <- function(actions, labels) {
+  codes <- match(actions, c(0, 1, abstain))
+  structure(codes, levels = c(labels, "abstain"), class = "factor")
+}

@@ -1,0 +1,71 @@
+# Reports on a study.
+
+#' @export
+print.policy_study <- function(x, ...) {
+  write_blocks(study_blocks(study_outline(x), x$x$specs))
+  invisible(x)
+}
+
+#' @export
+summary.policy_study <- function(object, ...) {
+  scores <- study_scores(object)
+  effect <- held_out_mean(object, matrix(scores$effect), identity)
+  structure(
+    list(outline = study_outline(object, scores), specs = object$x$specs, effect = list2DF(effect)),
+    class = "summary.policy_study"
+  )
+}
+
+#' @export
+print.summary.policy_study <- function(x, ...) {
+  effect <- vapply(x$effect, format_amount, character(1))
+  write_blocks(c(study_blocks(x$outline, x$specs), wrap_paragraphs(sprintf(
+    "Average effect of treatment%s: %s (95%% interval %s to %s).",
+    if (x$outline$cost != 0) ", net of cost" else "",
+    effect[["estimate"]], effect[["conf.low"]], effect[["conf.high"]]
+  ))))
+  invisible(x)
+}
+
+study_blocks <- function(outline, specs) {
+  covariates <- vapply(specs, function(spec) {
+    notes <- c(
+      if (is_categorical(spec)) paste(length(spec$levels), "levels"),
+      if (spec$missing) "some missing"
+    )
+    if (is.null(notes)) spec$name else sprintf("%s (%s)", spec$name, toString(notes))
+  }, character(1))
+  wrap_paragraphs(c(
+    paste("Study of", describe_outcome(outline)), describe_study(outline),
+    paste0("Covariates: ", if (length(specs) == 0) "none" else toString(covariates), ".")
+  ))
+}
+
+describe_outcome <- function(outline) {
+  sprintf("%s (%s is better)", outline$outcome, if (outline$sign > 0) "higher" else "lower")
+}
+
+describe_study <- function(outline) {
+  scores <- c(dr = "doubly robust", ipw = "inverse propensity weighted")[outline$scores]
+  paste(c(
+    sprintf(
+      "%s rows%s: %s treated (%s = %s) and %s not (%s).", format_amount(outline$rows),
+      if (is.null(outline$clusters)) "" else sprintf(" in %s clusters", format_amount(outline$clusters)),
+      format_amount(outline$treated_rows), outline$treatment, outline$labels[2],
+      format_amount(outline$rows - outline$treated_rows), outline$labels[1]
+    ),
+    if (outline$cost != 0) sprintf("Treatment costs %s a row.", format_amount(outline$cost)),
+    sprintf("Scores are %s.", if (is.na(scores)) "supplied" else scores),
+    describe_propensities(outline)
+  ), collapse = " ")
+}
+
+describe_propensities <- function(outline) {
+  if (outline$known_propensity) return("Propensities are known.")
+  assumption <- "Propensities are estimated, so results assume no unmeasured confounding."
+  if (is.null(outline$no_overlap)) return(assumption)
+  c(assumption, sprintf(
+    "They run from %.2f to %.2f, and %s of rows lack overlap between the arms.",
+    outline$propensity_range[1], outline$propensity_range[2], format_share(outline$no_overlap)
+  ))
+}

@@ -1,0 +1,96 @@
+#' What a policy is worth
+#'
+#' Estimates the mean outcome under a policy, net of cost, or its difference from the mean under a
+#' baseline. Abstention counts as a coin flip, with no bonus. Results keep the outcome's own sign,
+#' so where lower is better an improvement is negative.
+#'
+#' A rule always looks better on the rows that it was learned from. So, given the study that
+#' `policy` or `baseline` was learned on, this cross-validates the learner over the study's folds:
+#' the result describes the learning procedure on most of the rows, and its standard error allows
+#' for the policy changing from fold to fold. The study is recognised in any row order. One that
+#' shares only some rows with it is not, so keep evaluation rows apart from training rows.
+#'
+#' @param policy A fitted policy, or any rule that can be a `baseline`.
+#' @param study A [policy_study()] whose data has the columns that the rules use.
+#' @param baseline `NULL` for the value itself. Otherwise one arm's label, a one-sided formula or
+#'   a function of the data that is `TRUE` for the rows to treat, or a fitted policy.
+#' @param by_rule `TRUE` or `FALSE`: whether to add a row for each rule of the policy. The rules
+#'   change from fold to fold, so under cross-validation there is a row for each decision instead.
+#' @param level The confidence level, as one number between 0 and 1.
+#' @return A data frame with `estimate`, `std.error`, `conf.low` and `conf.high`; `estimand`
+#'   (`"value"` or `"gain"`); and `method` (`"fixed rule"` or `"cross-validated"`). With `by_rule`
+#'   the first row is the whole study, and there are also `rule`, `action`, `share`, and the mean
+#'   `effect` of treatment on those rows, net of cost, with its `effect.std.error`.
+#' @examplesIf requireNamespace("speff2trial", quietly = TRUE)
+#' data(ACTG175, package = "speff2trial")
+#' trial <- policy_study(cd420 ~ age + cd40 + cd80, ACTG175, "treat", propensity = 0.75)
+#' policy_value(~ cd40 < 350, trial, baseline = 0, by_rule = TRUE)
+#' policy_value(welfare_policy(trial), trial, baseline = ~ cd40 < 350)
+#' @export
+policy_value <- function(policy, study, baseline = NULL, by_rule = FALSE, level = 0.95) {
+  check_study(study)
+  check_flag(by_rule)
+  check_probability(level)
+  own <- evaluated_rule(policy, study, "policy")
+  other <- if (!is.null(baseline)) evaluated_rule(baseline, study, "baseline")
+  scores <- study_scores(study)
+  folds <- max(ncol(own$actions), ncol(other$actions))
+  actions <- matrix(own$actions, study_size(study), folds)
+  worth <- function(actions) {
+    if (is.null(other)) return(scores$control + actions * scores$effect)
+    (actions - as.vector(other$actions)) * scores$effect
+  }
+  caution_no_overlap(study, scores, own, other)
+  estimate <- function(rows) held_out_mean(study, actions, worth, level, rows)
+  result <- if (by_rule) values_by_rule(own, study, scores, estimate) else list2DF(estimate(TRUE))
+  result$estimand <- if (is.null(other)) "value" else "gain"
+  result$method <- if (folds > 1) "cross-validated" else "fixed rule"
+  result
+}
+
+evaluated_rule <- function(value, study, name) {
+  decider <- as_decider(value, study$x, study$labels, name)
+  learned_here <- learned_on(value, study)
+  actions <- held_out_actions(if (learned_here) value else decider, study, learned_here)
+  c(decider, list(actions = actions))
+}
+
+# A row without overlap matters if the rules differ there, or the policy takes its rare arm.
+caution_no_overlap <- function(study, scores, own, other) {
+  usual <- if (is.null(other)) round(scores$propensity) else own_fold(other$actions, study)
+  extrapolated <- !scores$overlap & own_fold(own$actions, study) != usual
+  if (mean(extrapolated) > 0.01) {
+    caution(c(
+      "The estimate extrapolates for {sum(extrapolated)} rows that lack overlap.",
+      i = "Rows like them almost never took one of the arms, so the interval may be too short."
+    ))
+  }
+}
+
+values_by_rule <- function(own, study, scores, estimate) {
+  groups <- rule_groups(own, study)
+  rows <- c(list(rep(TRUE, study_size(study))), groups$rows)
+  values <- lapply(rows, function(rows) {
+    effect <- held_out_mean(study, matrix(scores$effect), identity, rows = rows)
+    values <- c(estimate(rows), effect = effect$estimate, effect.std.error = effect$std.error)
+    if (!any(rows)) values[] <- NA_real_
+    list2DF(c(share = mean(study$weights * rows), values))
+  })
+  cbind(
+    rule = c("overall", groups$label), action = action_labels(c(NA, groups$action), study$labels),
+    do.call(rbind, values)
+  )
+}
+
+rule_groups <- function(own, study) {
+  if (ncol(own$actions) > 1) {
+    decisions <- own_fold(own$actions, study)
+    action <- sort(unique(decisions), decreasing = TRUE)
+    label <- rep("decided out of fold", length(action))
+    return(list(label = label, action = action, rows = lapply(action, `==`, decisions)))
+  }
+  leaves <- rule_leaves(own$rule, study_frame_for(own, study))
+  action <- leaf_actions(own$rule)
+  rows <- lapply(seq_along(action), function(index) leaves %in% index)
+  list(label = leaf_labels(own$rule, own$specs), action = action, rows = rows)
+}
