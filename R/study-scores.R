@@ -50,10 +50,13 @@ nuisance_regression <- function(part, train) {
     use <- source$treated %in% arms
     if (is.null(train)) {
       check_arms_in_folds(part$treated, part$fold, part$labels)
-      return(cross_predict(part$learner, design, part[[target]], part$weights, part$fold, use))
+      return(cross_predict(
+        part$learner, design, part[[target]], part$weights, part$fold, use, part$cluster
+      ))
     }
     x <- train_design[use, , drop = FALSE]
-    predict_learner(fit_learner(part$learner, x, train[[target]][use], train$weights[use]), design)
+    y <- train[[target]][use]
+    predict_learner(fit_learner(part$learner, x, y, train$weights[use], train$cluster[use]), design)
   }
 }
 

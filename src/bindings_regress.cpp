@@ -1,9 +1,9 @@
 #include <Rcpp.h>
-#include <RcppThread.h>
 
-#include <memory>
+#include <algorithm>
 #include <numeric>
 
+#include "bindings_columns.h"
 #include "regress/fit.h"
 
 namespace {
@@ -13,16 +13,7 @@ namespace regress = safepolicy::regress;
 // Below this many cells of x over all fits, starting threads costs more than it saves.
 constexpr double kLeastThreadedCells = 1e5;
 
-regress::Runner make_runner(int threads, double cells) {
-  regress::Runner runner{[] { RcppThread::checkUserInterrupt(); }};
-  if (threads < 2 || cells < kLeastThreadedCells) return runner;
-  const auto pool = std::make_shared<RcppThread::ThreadPool>(threads);
-  runner.run = [pool](std::size_t count, const regress::Task& task) {
-    for (std::size_t i = 0; i < count; ++i) pool->push([&task, i] { task(i); });
-    pool->wait();
-  };
-  return runner;
-}
+int useful_threads(int threads, double cells) { return cells < kLeastThreadedCells ? 1 : threads; }
 
 regress::MatrixView view(const Rcpp::NumericMatrix& x) {
   return {x.begin(), static_cast<std::size_t>(x.nrow()), static_cast<std::size_t>(x.ncol())};
@@ -59,9 +50,11 @@ Rcpp::List as_list(const regress::Model& model) {
     return List::create(_["column"] = to_position(item.column), _["knots"] = item.knots,
                         _["values"] = item.values);
   };
-  const auto product = [](const regress::Product& item) {
-    return List::create(_["first"] = to_position(item.first),
-                        _["second"] = to_position(item.second),
+  const auto ramp = [&](const regress::Ramp& item) {
+    return List::create(_["column"] = to_position(item.column), _["shape"] = scaling(item.shape));
+  };
+  const auto product = [&](const regress::Product& item) {
+    return List::create(_["first"] = ramp(item.first), _["second"] = ramp(item.second),
                         _["coefficient"] = item.coefficient);
   };
   return List::create(_["logistic"] = model.logistic, _["offset"] = model.offset,
@@ -74,6 +67,12 @@ Rcpp::List as_list(const regress::Model& model) {
 regress::Model as_model(const Rcpp::List& list) {
   using Numbers = std::vector<double>;
   const auto index = [](SEXP position) { return Rcpp::as<std::size_t>(position) - 1; };
+  const auto scaling = [](const Rcpp::List& item) {
+    return regress::Scaling{item["lower"], item["upper"], item["centre"], item["factor"]};
+  };
+  const auto ramp = [&](const Rcpp::List& item) {
+    return regress::Ramp{index(item["column"]), scaling(item["shape"])};
+  };
   regress::Model model;
   model.logistic = list["logistic"];
   model.offset = list["offset"];
@@ -81,14 +80,14 @@ regress::Model as_model(const Rcpp::List& list) {
   model.intercept = list["intercept"];
   model.slopes = Rcpp::as<Numbers>(list["slopes"]);
   for (const Rcpp::List item : Rcpp::List(list["scalings"])) {
-    model.scalings.push_back({item["lower"], item["upper"], item["centre"], item["factor"]});
+    model.scalings.push_back(scaling(item));
   }
   for (const Rcpp::List item : Rcpp::List(list["curves"])) {
     model.curves.push_back({index(item["column"]), Rcpp::as<Numbers>(item["knots"]),
                             Rcpp::as<Numbers>(item["values"])});
   }
   for (const Rcpp::List item : Rcpp::List(list["products"])) {
-    model.products.push_back({index(item["first"]), index(item["second"]), item["coefficient"]});
+    model.products.push_back({ramp(item["first"]), ramp(item["second"]), item["coefficient"]});
   }
   return model;
 }
@@ -100,7 +99,8 @@ Rcpp::List fit_regression_cpp(const Rcpp::NumericMatrix& x, const Rcpp::NumericV
                               const Rcpp::NumericVector& weights,
                               const Rcpp::IntegerVector& cluster,
                               const Rcpp::IntegerVector& training, bool flexible, int threads) {
-  const regress::Runner runner = make_runner(threads, static_cast<double>(x.size()));
+  safepolicy::Monitor monitor(safepolicy::poll_interrupt);
+  const regress::Runner runner{monitor, useful_threads(threads, static_cast<double>(x.size()))};
   return as_list(
       regress::fit(as_data(x, y, weights, cluster), from_positions(training), flexible, runner));
 }
@@ -121,8 +121,10 @@ Rcpp::NumericVector cross_predict_regression_cpp(
     const Rcpp::IntegerVector& cluster, const Rcpp::IntegerVector& training,
     const Rcpp::IntegerVector& fold, int folds, bool flexible, int threads) {
   const double cells = static_cast<double>(training.size()) * x.ncol() * folds;
+  safepolicy::Monitor monitor(safepolicy::poll_interrupt);
+  const regress::Runner runner{monitor, useful_threads(threads, cells)};
   Rcpp::NumericVector predictions(x.nrow());
   regress::cross_predict(as_data(x, y, weights, cluster), from_positions(training), fold.begin(),
-                         folds, flexible, make_runner(threads, cells), predictions.begin());
+                         folds, flexible, runner, predictions.begin());
   return predictions;
 }

@@ -1,6 +1,7 @@
 #include "regress/design.h"
 
 #include <cmath>
+#include <tuple>
 
 namespace safepolicy::regress {
 namespace {
@@ -9,11 +10,11 @@ void add_to_curve(const Term& term, double coefficient, const SplineBasis& splin
                   std::vector<Curve>& curves) {
   const std::vector<double>& knots = spline.knots();
   auto curve = std::find_if(curves.begin(), curves.end(),
-                            [&](const Curve& other) { return other.column == term.column; });
+                            [&](const Curve& other) { return other.column == term.first.column; });
   if (curve == curves.end()) {
-    curve = curves.insert(curve, {term.column, knots, std::vector<double>(knots.size())});
+    curve = curves.insert(curve, {term.first.column, knots, std::vector<double>(knots.size())});
   }
-  const std::vector<Line>& pieces = spline.pieces(term.other);
+  const std::vector<Line>& pieces = spline.pieces(term.first.part);
   for (std::size_t k = 0; k < knots.size(); ++k) {
     curve->values[k] += coefficient * pieces[std::min(k, pieces.size() - 1)](knots[k]);
   }
@@ -22,7 +23,7 @@ void add_to_curve(const Term& term, double coefficient, const SplineBasis& splin
 }  // namespace
 
 Design::Design(const Sample& training)
-    : sample(training), terms{{Shape::kIntercept, 0, 0, kInterceptGroup}}, penalties{0, 1} {
+    : sample(training), terms{{Shape::kIntercept}}, penalties{0, 1} {
   const double share = std::clamp(sample.mean, 1e-15, 1 - 1e-15);
   coefficients = {sample.logistic ? std::log(share / (1 - share)) : sample.mean};
 }
@@ -32,39 +33,49 @@ std::size_t Design::new_group() {
   return penalties.size() - 1;
 }
 
-void Design::add(const Term& term) {
-  terms.push_back(term);
-  coefficients.push_back(0);
+void Design::place(const Term& term, std::size_t group) {
+  const std::size_t t = find(term);
+  if (t == terms.size()) {
+    terms.push_back(term);
+    coefficients.push_back(0);
+  }
+  terms[t].group = group;
 }
 
-std::size_t Design::find(Shape shape, std::size_t column, std::size_t other) const {
-  const auto found = std::find_if(terms.begin(), terms.end(), [&](const Term& term) {
-    return term.shape == shape && term.column == column && term.other == other;
-  });
+std::size_t Design::find(const Term& term) const {
+  const auto key = [](const Term& t) {
+    return std::tie(t.shape, t.first.column, t.first.part, t.second.column, t.second.part);
+  };
+  const auto found = std::find_if(terms.begin(), terms.end(),
+                                  [&](const Term& other) { return key(other) == key(term); });
   return found - terms.begin();
 }
 
 void Design::evaluate(std::size_t block, Strips& columns, Strip& link) const {
-  const auto strip = [&](std::size_t j) { return &sample.covariates[j].z[block * kBlockRows]; };
+  Strip first;
+  Strip second;
   std::array<std::uint8_t, kBlockRows> segments{};
   const SplineBasis* located = nullptr;
   columns[0].fill(1);
   link.fill(coefficients[0]);
   for (std::size_t t = 1; t < terms.size(); ++t) {
     const Term& term = terms[t];
-    const double* z = strip(term.column);
+
     double* out = columns[t].data();
     if (term.shape == Shape::kLine) {
-      std::copy_n(z, kBlockRows, out);
+      sample.evaluate(term.first, block, columns[t]);
     } else if (term.shape == Shape::kProduct) {
-      multiply(z, strip(term.other), out);
+      sample.evaluate(term.first, block, first);
+      sample.evaluate(term.second, block, second);
+      multiply(first.data(), second.data(), out);
     } else {
-      const SplineBasis& spline = sample.covariates[term.column].spline;
+      const SplineBasis& spline = sample.covariates[term.first.column].spline;
+      const double* z = &sample.covariates[term.first.column].z[block * kBlockRows];
       if (located != &spline) {
         for (std::size_t i = 0; i < kBlockRows; ++i) segments[i] = spline.segment(z[i]);
         located = &spline;
       }
-      const Line* pieces = spline.pieces(term.other).data();
+      const Line* pieces = spline.pieces(term.first.part).data();
       for (std::size_t i = 0; i < kBlockRows; ++i) out[i] = pieces[segments[i]](z[i]);
     }
     add_multiple(coefficients[t], out, link.data());
@@ -82,11 +93,13 @@ Model Design::model() const {
   for (std::size_t t = 1; t < terms.size(); ++t) {
     const Term& term = terms[t];
     if (term.shape == Shape::kLine) {
-      model.slopes[term.column] = coefficients[t];
+      model.slopes[term.first.column] = coefficients[t];
     } else if (term.shape == Shape::kProduct) {
-      model.products.push_back({term.column, term.other, coefficients[t]});
+      model.products.push_back(
+          {sample.ramp(term.first), sample.ramp(term.second), coefficients[t]});
     } else {
-      add_to_curve(term, coefficients[t], sample.covariates[term.column].spline, model.curves);
+      add_to_curve(term, coefficients[t], sample.covariates[term.first.column].spline,
+                   model.curves);
     }
   }
   return model;

@@ -16,21 +16,23 @@ enum class Shape : std::uint8_t { kIntercept, kLine, kSpline, kProduct };
 
 struct Term {
   Shape shape;
-  std::size_t column;
-  std::size_t other;  // The spline's basis function, or the product's second column.
-  std::size_t group;  // The terms of a group share a ridge penalty.
+  Factor first{};         // For a spline, `part` is the basis function.
+  Factor second{};        // Of a product.
+  std::size_t group = 0;  // The terms of a group share a ridge penalty.
 };
 
-constexpr std::size_t kInterceptGroup = 0;
+// The intercept is group 0, with no penalty.
 constexpr std::size_t kSharedGroup = 1;  // The lines that have not earned a penalty of their own.
 
 struct Design {
   explicit Design(const Sample& training);
 
   std::size_t new_group();
-  void add(const Term& term);
-  // The position of a term, or the number of terms if it is absent.
-  std::size_t find(Shape shape, std::size_t column, std::size_t other = 0) const;
+  // Adds the term to the group, or moves it there.
+  void place(const Term& term, std::size_t group);
+  // The position of a term, whatever its group, or the number of terms if it is absent.
+  std::size_t find(const Term& term) const;
+  bool has(const Term& term) const { return find(term) < terms.size(); }
   // Evaluates each term, and the linear predictor, on a block of rows.
   void evaluate(std::size_t block, Strips& columns, Strip& link) const;
   Model model() const;

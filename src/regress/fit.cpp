@@ -19,19 +19,21 @@ Model fit(const Data& data, const Rows& rows, bool flexible, const Runner& runne
   if (sample.effective_size < kLeastEffectiveSize) return design.model();
   // Lines come first, or a product or curve could stand in for one.
   add_shared_lines(design);
-  screen_terms(design, false, runner);
-  fit_penalised(design, kDevianceTolerance, runner);
-  for (int round = 0; round < kMaxRounds && screen_terms(design, flexible, runner); ++round) {
+  Screen(design, runner).add_terms(false);
+  for (int round = 0;; ++round) {
     fit_penalised(design, kDevianceTolerance, runner);
+    Screen screen(design, runner);
+    if (round < kMaxRounds && screen.add_terms(flexible)) continue;
+    if (flexible && screen.add_surfaces()) fit_penalised(design, kDevianceTolerance, runner);
+    return design.model();
   }
-  return design.model();
 }
 
 void cross_predict(const Data& data, const Rows& training, const int* fold, std::size_t folds,
                    bool flexible, const Runner& runner, double* out) {
   std::vector<Rows> members(folds);
   for (std::size_t row = 0; row < data.x.rows; ++row) members[fold[row] - 1].push_back(row);
-  const Runner one_thread{runner.poll};
+  const Runner one_thread{runner.monitor, 1};
   runner.run(folds, [&](std::size_t k) {
     Rows others(training.size() + 1);
     std::size_t count = 0;

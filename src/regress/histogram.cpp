@@ -7,7 +7,7 @@ namespace {
 
 // The bulk is all but a hundredth of the rows at each end, and at least all but one. A far outlier
 // lies more than this many of the bulk's widths beyond it.
-constexpr double kFenceWidths = 3;
+constexpr double kFenceWidths = 5;
 constexpr int kMaxZooms = 20;
 
 Histogram count_values(const double* values, std::size_t size, double lower, double upper) {

@@ -26,7 +26,8 @@ void predict(const Model& model, const MatrixView& x, const Rows& rows, bool log
     }
     for (const Curve& curve : model.curves) link += curve(z[curve.column]);
     for (const Product& term : model.products) {
-      link += term.coefficient * z[term.first] * z[term.second];
+      link += term.coefficient * term.first.shape(z[term.first.column]) *
+              term.second.shape(z[term.second.column]);
     }
     if (model.logistic) {
       out[row] = log_odds ? link : model.offset + model.span / (1 + std::exp(-link));

@@ -41,9 +41,15 @@ struct Curve {
   double operator()(double z) const;
 };
 
+// One z, held within limits and centred.
+struct Ramp {
+  std::size_t column;
+  Scaling shape;
+};
+
 struct Product {
-  std::size_t first;
-  std::size_t second;
+  Ramp first;
+  Ramp second;
   double coefficient;
 };
 

@@ -66,7 +66,7 @@ arma::vec tuned_step(Design& design, const Quadratic& quadratic, const Runner& r
   // A group that was shrunk away gets another chance, from half way.
   bound_penalties(design, quadratic, quadratic.total_weight());
   for (int iteration = 1;; ++iteration) {
-    if (step.n_elem > 50) runner.poll();
+    runner.monitor.check();
     const arma::vec penalties = term_penalties(design);
     arma::mat inverse = quadratic.information;
     inverse.diag() += penalties;

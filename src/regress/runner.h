@@ -2,20 +2,21 @@
 #define SAFEPOLICY_REGRESS_RUNNER_H_
 
 #include <cstddef>
-#include <functional>
+
+#include "search/monitor.h"
 
 namespace safepolicy::regress {
 
-using Task = std::function<void(std::size_t)>;
-
-inline void run_in_order(std::size_t count, const Task& task) {
-  for (std::size_t i = 0; i < count; ++i) task(i);
-}
-
-// How the caller runs independent tasks, and how it stops a long fit: `poll` throws.
+// The threads that a fit may use, and the monitor that can interrupt it.
 struct Runner {
-  std::function<void()> poll;
-  std::function<void(std::size_t, const Task&)> run = run_in_order;
+  Monitor& monitor;
+  int threads;
+
+  // Runs task(0), ..., task(count - 1), which must be independent.
+  template <typename Task>
+  void run(std::size_t count, const Task& task) const {
+    monitor.run_tasks(static_cast<int>(count), threads, [&](int index, int) { task(index); });
+  }
 };
 
 }  // namespace safepolicy::regress

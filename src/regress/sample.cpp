@@ -8,6 +8,8 @@ namespace {
 
 // Straight lines carry on for this share of the training range beyond each end of it.
 constexpr double kExtrapolation = 0.5;
+// The middle part of a covariate reaches this many standard deviations from its mean.
+constexpr double kMiddle = 0.5;
 
 struct Column {
   std::vector<double> values;
@@ -61,6 +63,28 @@ std::size_t spline_size(std::size_t rows) {
   return std::clamp<std::size_t>(std::lround(std::cbrt(static_cast<double>(rows))), 2, 12);
 }
 
+// The whole of z and, if `split`, three centred ramps that sum to it.
+void add_parts(Covariate& covariate, std::size_t size, bool split) {
+  const double lower = covariate.scaling(covariate.scaling.lower);
+  const double upper = covariate.scaling(covariate.scaling.upper);
+  double squares = 0;
+  double below = 0;
+  double above = 0;
+  for (std::size_t i = 0; i < size; ++i) {
+    const double z = covariate.z[i];
+    squares += z * z;
+    below += std::min(z, -kMiddle);
+    above += std::max(z, kMiddle);
+  }
+  const auto rows = static_cast<double>(size);
+  covariate.mean_square = squares / rows;
+  covariate.parts = {{lower, upper, 0, 1}};
+  if (!split) return;
+  covariate.parts.push_back({std::min(lower, -kMiddle), -kMiddle, below / rows, 1});
+  covariate.parts.push_back({-kMiddle, kMiddle, -(below + above) / rows, 1});
+  covariate.parts.push_back({kMiddle, std::max(upper, kMiddle), above / rows, 1});
+}
+
 Covariate standardise(Column column, const Sample& sample, bool splines) {
   Covariate covariate;
   if (column.constant()) return covariate;
@@ -76,6 +100,7 @@ Covariate standardise(Column column, const Sample& sample, bool splines) {
   const Scaling scaling = covariate.scaling;
   for (double& value : column.values) value = scaling(value);
   covariate.z = std::move(column.values);
+  add_parts(covariate, sample.size, splines && !column.two_valued);
   return covariate;
 }
 
@@ -135,13 +160,22 @@ Sample::Sample(const Data& data, const Rows& rows, bool splines, const Runner& r
   mean = sum / total;
 
   runner.run(covariates.size(), [&](std::size_t j) {
-    runner.poll();
     covariates[j] = standardise(Column(data.x.column(j), rows), *this, splines);
   });
   if (data.cluster != nullptr) design_effect = cluster_design_effect(*this, data.cluster, rows);
   effective_size = total * total / squares / design_effect;
   const double factor = effective_size / total;
   for (double& weight : weights) weight *= factor;
+}
+
+void Sample::evaluate(const Factor& factor, std::size_t block, Strip& out) const {
+  const Covariate& covariate = covariates[factor.column];
+  const double* z = &covariate.z[block * kBlockRows];
+  if (factor.part == 0) {
+    std::copy_n(z, kBlockRows, out.begin());
+  } else {
+    std::transform(z, z + kBlockRows, out.begin(), covariate.parts[factor.part]);
+  }
 }
 
 }  // namespace safepolicy::regress

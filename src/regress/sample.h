@@ -19,10 +19,18 @@ struct Data {
   const int* cluster;  // Numbered from 1, or null.
 };
 
+// A factor of a product: a covariate's z (part 0), or its lower, middle or upper part (1 to 3).
+struct Factor {
+  std::size_t column;
+  std::size_t part;
+};
+
 struct Covariate {
   Scaling scaling;
-  std::vector<double> z;  // Empty if the covariate is constant.
+  std::vector<double> z;   // Empty if the covariate is constant.
+  double mean_square = 0;  // Of z.
   SplineBasis spline;
+  std::vector<Scaling> parts;  // A two-valued covariate has only part 0.
 };
 
 // Vectors over rows are filled out to whole blocks with rows of weight zero.
@@ -30,6 +38,10 @@ struct Sample {
   Sample(const Data& data, const Rows& rows, bool splines, const Runner& runner);
 
   std::size_t blocks() const { return y.size() / kBlockRows; }
+  Ramp ramp(const Factor& factor) const {
+    return {factor.column, covariates[factor.column].parts[factor.part]};
+  }
+  void evaluate(const Factor& factor, std::size_t block, Strip& out) const;
 
   std::size_t size;
   bool logistic = false;

@@ -12,15 +12,22 @@
 
 namespace safepolicy::regress {
 
-struct ScoreTests {
+class ScoreTests {
+ public:
+  ScoreTests(const Sample& sample, std::vector<double> weighted_residuals);
+
   double line(std::size_t column) const;
   // One for each of the column's basis functions.
   std::vector<double> spline(std::size_t column) const;
-  // For j > k, the product of columns[j] and columns[k] is at j + k * columns.size().
-  std::vector<double> products(const std::vector<std::size_t>& columns, const Runner& runner) const;
+  // For j > k, the product of factors[j] and factors[k] is at j + k * factors.size().
+  std::vector<double> products(const std::vector<Factor>& factors, const Runner& runner) const;
 
-  const Sample& sample;
-  std::vector<double> residuals;
+ private:
+  double statistic(double sum, double squares, double mean_square) const;
+
+  const Sample& sample_;
+  std::vector<double> residuals_;
+  double residual_squares_;
 };
 
 }  // namespace safepolicy::regress

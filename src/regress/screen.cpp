@@ -1,32 +1,31 @@
 #include "regress/screen.h"
 
 #include <cmath>
+#include <map>
 
 #include "regress/likelihood.h"
-#include "regress/scores.h"
 
 namespace safepolicy::regress {
 namespace {
 
 constexpr std::size_t kMaxSharedLines = 500;
 constexpr std::size_t kMaxProductColumns = 30;
+constexpr std::size_t kMaxSurfaceColumns = 6;
+constexpr double kLeastSurfaceSize = 100;
 constexpr std::size_t kMaxNewTerms = 100;  // In one round.
 constexpr std::size_t kSpareFunctions = 2;
 
-// A term, or a run of `count` spline functions, and by how much it passed its test.
+// Terms that enter as one group, and by how much they passed their test.
 struct Candidate {
-  Shape shape;
-  std::size_t column;
-  std::size_t other;
-  std::size_t count;
-  double margin;
+  std::vector<Term> terms;
+  double margin = 0;
 };
 
 using Columns = std::vector<std::size_t>;
 using Candidates = std::vector<Candidate>;
 
-// About the largest statistic that so many useless terms give in one sample out of twenty.
-double threshold(std::size_t tests) { return 2 * std::log(static_cast<double>(tests)) + 3.5; }
+// About the largest statistic that so many useless terms give in one sample out of thirty.
+double threshold(std::size_t tests) { return 2 * std::log(static_cast<double>(tests)) + 4.5; }
 
 Columns varying_columns(const Sample& sample) {
   Columns columns;
@@ -36,76 +35,90 @@ Columns varying_columns(const Sample& sample) {
   return columns;
 }
 
+// The `count` columns whose terms have the largest coefficients.
+Columns leading_columns(const Design& design, std::size_t count) {
+  Columns columns = varying_columns(design.sample);
+  if (columns.size() <= count) return columns;
+  std::vector<double> effects(design.sample.covariates.size());
+  for (std::size_t t = 1; t < design.terms.size(); ++t) {
+    const Term& term = design.terms[t];
+    const double effect = std::abs(design.coefficients[t]);
+    effects[term.first.column] += effect;
+    if (term.shape == Shape::kProduct) effects[term.second.column] += effect;
+  }
+  std::stable_sort(columns.begin(), columns.end(),
+                   [&](std::size_t a, std::size_t b) { return effects[a] > effects[b]; });
+  columns.resize(count);
+  std::sort(columns.begin(), columns.end());
+  return columns;
+}
+
 Candidate line_candidate(const Design& design, const ScoreTests& tests, std::size_t column) {
-  const std::size_t t = design.find(Shape::kLine, column);
-  const bool own = t < design.terms.size() && design.terms[t].group != kSharedGroup;
-  return {Shape::kLine, column, 0, 1, own ? 0 : tests.line(column)};
+  const Term line{Shape::kLine, {column, 0}};
+  if (design.has(line) && design.terms[design.find(line)].group != kSharedGroup) return {};
+  return {{line}, tests.line(column)};
 }
 
 // Neyman's smooth test on the functions not yet in the design, as many as Akaike's rule picks.
 Candidate spline_candidate(const Design& design, const ScoreTests& tests, std::size_t column) {
   const std::size_t size = design.sample.covariates[column].spline.size();
   std::size_t first = 0;
-  while (design.find(Shape::kSpline, column, first) < design.terms.size()) ++first;
-  Candidate best{Shape::kSpline, column, first, 0, 0};
-  if (first == size) return best;
+  while (design.has({Shape::kSpline, {column, first}})) ++first;
+  if (first == size) return {};
   const std::vector<double> statistics = tests.spline(column);
+  Candidate best;
+  std::size_t end = first;
   double total = 1;
   for (std::size_t function = first; function < size; ++function) {
     total += statistics[function] - 2;
     if (total <= best.margin) continue;
     best.margin = total;
-    best.count = std::min(function + 1 + kSpareFunctions, size) - first;
+    end = std::min(function + 1 + kSpareFunctions, size);
   }
+  for (; first < end; ++first) best.terms.push_back({Shape::kSpline, {column, first}});
   return best;
 }
 
-// With many columns, only those with the largest effects of their own are tried in products.
-Columns product_columns(const Design& design, Columns columns) {
-  if (columns.size() <= kMaxProductColumns) return columns;
-  std::vector<double> effects(design.sample.covariates.size());
-  for (std::size_t t = 1; t < design.terms.size(); ++t) {
-    effects[design.terms[t].column] += std::abs(design.coefficients[t]);
-    if (design.terms[t].shape == Shape::kProduct) {
-      effects[design.terms[t].other] += std::abs(design.coefficients[t]);
-    }
-  }
-  std::stable_sort(columns.begin(), columns.end(),
-                   [&](std::size_t a, std::size_t b) { return effects[a] > effects[b]; });
-  columns.resize(kMaxProductColumns);
-  std::sort(columns.begin(), columns.end());
-  return columns;
-}
-
-void add_product_candidates(const Design& design, const ScoreTests& tests, const Columns& columns,
-                            const Runner& runner, Candidates& candidates) {
-  const std::size_t count = columns.size();
-  if (count < 2) return;
-  const std::vector<double> statistics = tests.products(columns, runner);
+// For each pair of columns, the new products of their factors, judged by the best of them.
+Candidates product_candidates(const Design& design, const ScoreTests& tests,
+                              const std::vector<Factor>& factors, const Runner& runner) {
+  const std::size_t count = factors.size();
+  if (count < 2) return {};
+  const std::vector<double> statistics = tests.products(factors, runner);
   const double bar = threshold(count * (count - 1) / 2);
+  std::map<std::pair<std::size_t, std::size_t>, Candidate> pairs;
   for (std::size_t k = 0; k < count; ++k) {
     for (std::size_t j = k + 1; j < count; ++j) {
-      const double margin = statistics[j + k * count] - bar;
-      if (margin > 0 &&
-          design.find(Shape::kProduct, columns[k], columns[j]) == design.terms.size()) {
-        candidates.push_back({Shape::kProduct, columns[k], columns[j], 1, margin});
-      }
+      const Term term{Shape::kProduct, factors[k], factors[j]};
+      if (term.first.column == term.second.column || design.has(term)) continue;
+      Candidate& pair = pairs[{term.first.column, term.second.column}];
+      pair.terms.push_back(term);
+      pair.margin = std::max(pair.margin, statistics[j + k * count] - bar);
     }
   }
+  Candidates candidates;
+  for (auto& pair : pairs) candidates.push_back(std::move(pair.second));
+  return candidates;
 }
 
 void admit(const Candidate& candidate, Design& design) {
-  const std::size_t t = design.find(candidate.shape, candidate.column,
-                                    candidate.shape == Shape::kProduct ? candidate.other : 0);
-  const bool present = t < design.terms.size();
-  if (present && candidate.shape == Shape::kLine) {
-    design.terms[t].group = design.new_group();
-    return;
+  // Further functions of a spline join the group of its first.
+  const Term root{Shape::kSpline, {candidate.terms[0].first.column, 0}};
+  const bool extends = candidate.terms[0].shape == Shape::kSpline && design.has(root);
+  const std::size_t group = extends ? design.terms[design.find(root)].group : design.new_group();
+  for (const Term& term : candidate.terms) design.place(term, group);
+}
+
+bool admit_best(Candidates candidates, Design& design) {
+  const auto failed = [](const Candidate& candidate) { return candidate.margin <= 0; };
+  candidates.erase(std::remove_if(candidates.begin(), candidates.end(), failed), candidates.end());
+  std::stable_sort(candidates.begin(), candidates.end(),
+                   [](const Candidate& a, const Candidate& b) { return a.margin > b.margin; });
+  const std::size_t limit = design.terms.size() + kMaxNewTerms;
+  for (const Candidate& candidate : candidates) {
+    if (design.terms.size() < limit) admit(candidate, design);
   }
-  const std::size_t group = present ? design.terms[t].group : design.new_group();
-  for (std::size_t i = 0; i < candidate.count; ++i) {
-    design.add({candidate.shape, candidate.column, candidate.other + i, group});
-  }
+  return !candidates.empty();
 }
 
 }  // namespace
@@ -113,33 +126,39 @@ void admit(const Candidate& candidate, Design& design) {
 void add_shared_lines(Design& design) {
   const Columns columns = varying_columns(design.sample);
   if (columns.size() > kMaxSharedLines) return;
-  for (const std::size_t column : columns) design.add({Shape::kLine, column, 0, kSharedGroup});
+  for (const std::size_t column : columns) design.place({Shape::kLine, {column, 0}}, kSharedGroup);
   design.penalties[kSharedGroup] = static_cast<double>(columns.size());
 }
 
-bool screen_terms(Design& design, bool flexible, const Runner& runner) {
-  const Columns columns = varying_columns(design.sample);
-  const ScoreTests tests{design.sample, weighted_residuals(design, runner)};
+Screen::Screen(Design& design, const Runner& runner)
+    : design_(design), runner_(runner), tests_(design.sample, weighted_residuals(design, runner)) {}
+
+bool Screen::add_terms(bool flexible) {
+  const Columns columns = varying_columns(design_.sample);
   Candidates candidates(columns.size() * (flexible ? 2 : 1));
-  runner.run(candidates.size(), [&](std::size_t i) {
-    if (design.sample.size > 10000) runner.poll();
+  runner_.run(candidates.size(), [&](std::size_t i) {
     const auto test = i < columns.size() ? line_candidate : spline_candidate;
-    candidates[i] = test(design, tests, columns[i % columns.size()]);
+    candidates[i] = test(design_, tests_, columns[i % columns.size()]);
     candidates[i].margin -= threshold(columns.size());
   });
   if (flexible) {
-    add_product_candidates(design, tests, product_columns(design, columns), runner, candidates);
+    std::vector<Factor> factors;
+    for (const std::size_t j : leading_columns(design_, kMaxProductColumns))
+      factors.push_back({j, 0});
+    const Candidates products = product_candidates(design_, tests_, factors, runner_);
+    candidates.insert(candidates.end(), products.begin(), products.end());
   }
-  std::stable_sort(candidates.begin(), candidates.end(),
-                   [](const Candidate& a, const Candidate& b) { return a.margin > b.margin; });
-  const std::size_t limit = design.terms.size() + kMaxNewTerms;
-  bool changed = false;
-  for (const Candidate& candidate : candidates) {
-    if (candidate.margin <= 0 || design.terms.size() >= limit) break;
-    admit(candidate, design);
-    changed = true;
+  return admit_best(std::move(candidates), design_);
+}
+
+bool Screen::add_surfaces() {
+  if (design_.sample.effective_size < kLeastSurfaceSize) return false;
+  std::vector<Factor> factors;
+  for (const std::size_t j : leading_columns(design_, kMaxSurfaceColumns)) {
+    const std::size_t parts = design_.sample.covariates[j].parts.size();
+    for (std::size_t part = parts > 1 ? 1 : 0; part < parts; ++part) factors.push_back({j, part});
   }
-  return changed;
+  return admit_best(product_candidates(design_, tests_, factors, runner_), design_);
 }
 
 }  // namespace safepolicy::regress

@@ -5,15 +5,29 @@
 
 #include "regress/design.h"
 #include "regress/runner.h"
+#include "regress/scores.h"
 
 namespace safepolicy::regress {
 
 // Gives each covariate a line under the shared penalty, unless they are too many to fit.
 void add_shared_lines(Design& design);
 
-// Gives each line with a clear effect a penalty of its own and, if `flexible`, adds the splines and
-// products with a clear effect. Returns whether the design changed.
-bool screen_terms(Design& design, bool flexible, const Runner& runner);
+// Finds the terms with a clear effect on the present residuals, and adds them to the design. Each
+// method returns whether the design changed.
+class Screen {
+ public:
+  Screen(Design& design, const Runner& runner);
+
+  // Gives lines a penalty of their own and, if `flexible`, adds splines and products.
+  bool add_terms(bool flexible);
+  // Adds bilinear spline surfaces in pairs of the most important covariates.
+  bool add_surfaces();
+
+ private:
+  Design& design_;
+  const Runner& runner_;
+  ScoreTests tests_;
+};
 
 }  // namespace safepolicy::regress
 

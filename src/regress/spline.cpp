@@ -109,14 +109,18 @@ SplineBasis::SplineBasis(const Histogram& histogram, const Scaling& scaling, std
   for (std::size_t function = 2; function < basis.size(); ++function) add_function(basis[function]);
 }
 
-void SplineBasis::add_function(const std::vector<double>& values) {
+double SplineBasis::amplitude(std::size_t function) {
   // The first two are the same size; after them, sizes fall as the frequency to the power 1.5.
-  const double frequency = std::max(2.0, static_cast<double>(size()) + 1) / 2;
-  const double amplitude = 1 / (frequency * std::sqrt(frequency));
+  const double frequency = std::max(2.0, static_cast<double>(function) + 1) / 2;
+  return 1 / (frequency * std::sqrt(frequency));
+}
+
+void SplineBasis::add_function(const std::vector<double>& values) {
+  const double scale = amplitude(size());
   std::vector<Line>& lines = pieces_.emplace_back(knots_.size() - 1);
   for (std::size_t k = 0; k < lines.size(); ++k) {
-    const double slope = amplitude * (values[k + 1] - values[k]) / (knots_[k + 1] - knots_[k]);
-    lines[k] = {amplitude * values[k] - slope * knots_[k], slope};
+    const double slope = scale * (values[k + 1] - values[k]) / (knots_[k + 1] - knots_[k]);
+    lines[k] = {scale * values[k] - slope * knots_[k], slope};
   }
 }
 

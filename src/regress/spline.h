@@ -26,6 +26,9 @@ class SplineBasis {
   // The histogram is of the covariate in its own units; the basis takes its standard form.
   SplineBasis(const Histogram& histogram, const Scaling& scaling, std::size_t max_size);
 
+  // The root mean square of a basis function.
+  static double amplitude(std::size_t function);
+
   std::size_t size() const { return pieces_.size(); }
   const std::vector<double>& knots() const { return knots_; }
   std::uint8_t segment(double z) const { return segment_of_bin_[grid_.bin(z)]; }

@@ -67,7 +67,7 @@ std::vector<double> sum_over_blocks(std::size_t blocks, std::size_t size, const 
     sums[chunk].resize(size);
     const std::size_t last = blocks * (chunk + 1) / chunks;
     for (std::size_t first = blocks * chunk / chunks; first < last; first += kBlocksPerPoll) {
-      runner.poll();
+      runner.monitor.check();
       add(first, std::min(first + kBlocksPerPoll, last), sums[chunk].data());
     }
   });
