@@ -1,0 +1,102 @@
+# A policy's rules as a tree. It grows left to right with a row for each leaf, because text is
+# wide: sixteen leaves fit down a page, but not across one.
+
+longest_label <- 160
+
+plot_rules <- function(policy) {
+  nodes <- tree_nodes(policy$rule, policy$specs)
+  shortened <- nchar(nodes$label) > longest_label
+  nodes$label <- shorten_text(nodes$label, longest_label)
+  decisions <- decision_styles(policy)
+  decisions <- decisions[match(leaf_actions(policy$rule), decisions$action), ]
+  decisions$label <- paste0(decisions$name, ": ", format_share(policy$shares))
+  nodes <- place_nodes(nodes)
+  # The conditions take the width from 0 to 1, and the decisions what they need beside them.
+  beside <- min(0.6, min(36, max(nchar(decisions$label)) + 2) / sum(column_widths(nodes)))
+  caption <- c(
+    sprintf("Shares are of the study's %s rows.", format_amount(policy$study$rows)),
+    if (any(shortened)) "tidy() gives the shortened conditions in full."
+  )
+  ggplot2::ggplot() +
+    ggplot2::geom_segment(
+      column_aes(x = "x", xend = "xend", y = "y", yend = "yend"), tree_links(nodes),
+      colour = plot_colours[["line"]], linewidth = 0.35, lineend = "square"
+    ) +
+    box_layer(rbind(condition_boxes(nodes), decision_boxes(decisions, beside))) +
+    ggplot2::scale_discrete_identity(c("fill", "colour")) +
+    ggplot2::scale_x_continuous(NULL, breaks = NULL, expand = c(0.005, 0)) +
+    ggplot2::scale_y_continuous(NULL, breaks = NULL, expand = c(0.005, 0)) +
+    policy_labels(policy, caption) +
+    plot_theme()
+}
+
+# A row for each node, parents first: the condition that leads to it, and the leaves under it.
+tree_nodes <- function(rule, specs, region = whole_region(), label = "everyone", depth = 0,
+                       first = 1) {
+  last <- first + length(leaf_actions(rule)) - 1
+  node <- data.frame(label = label, depth = depth, first = first, last = last)
+  if (is_leaf(rule)) return(node)
+  side <- function(child, holds, first) {
+    inside <- narrow_region(region, rule$test, holds)
+    tree_nodes(child, specs, inside, step_label(rule$test, holds, inside, specs), depth + 1, first)
+  }
+  yes <- side(rule$yes, TRUE, first)
+  rbind(node, yes, side(rule$no, FALSE, yes$last[1] + 1))
+}
+
+# Leaves out the levels, the missing values and the end of a range that earlier tests settled.
+step_label <- function(test, holds, region, specs) {
+  if (!inherits(test, "test_split")) return(test_label(test, specs, holds))
+  range <- region$ranges[[test$name]]
+  if (holds) range$lower <- c(-Inf, 1) else range$upper <- c(Inf, 1)
+  range_label(range, specs[[test$name]])
+}
+
+# In characters. A label with more rows to wrap into, or later columns to run on into, needs less.
+column_widths <- function(nodes) {
+  deepest <- max(nodes$depth)
+  if (deepest == 0) return(20)
+  size <- nchar(nodes$label, "width")
+  word <- vapply(strsplit(nodes$label, " ", fixed = TRUE), function(w) max(nchar(w)), numeric(1))
+  lines <- pmax(1, (nodes$last - nodes$first + 1) * 16 / max(nodes$last))
+  need <- pmax(word, pmin(size, 12), size / sqrt(lines) * 0.8) + 4
+  counts <- nodes$first < nodes$last | nodes$depth == deepest
+  c(0.5, vapply(seq_len(deepest), function(d) max(need[counts & nodes$depth == d]), numeric(1)))
+}
+
+# Leaves run down from y = -1, and their conditions run on to the decisions.
+place_nodes <- function(nodes) {
+  widths <- column_widths(nodes)
+  edges <- c(0, cumsum(widths)) / sum(widths)
+  nodes$left <- edges[nodes$depth + 1]
+  nodes$right <- ifelse(nodes$first == nodes$last, 1, edges[nodes$depth + 2])
+  nodes$y <- -(nodes$first + nodes$last) / 2
+  nodes
+}
+
+tree_links <- function(nodes) {
+  parents <- vapply(seq_len(nrow(nodes)), function(index) {
+    max(1L, which(nodes$depth[seq_len(index)] < nodes$depth[index]))
+  }, integer(1))
+  data.frame(
+    x = nodes$left, xend = c(nodes$right, nodes$left), y = nodes$y,
+    yend = c(nodes$y, nodes$y[parents])
+  )
+}
+
+condition_boxes <- function(nodes) {
+  if (nrow(nodes) > 1) nodes <- nodes[-1, ]
+  data.frame(
+    xmin = nodes$left + 0.012, xmax = nodes$right - 0.012, ymin = -nodes$last - 0.47,
+    ymax = -nodes$first + 0.47, label = nodes$label, fill = "white", colour = "black",
+    border = "grey65", full = FALSE
+  )
+}
+
+decision_boxes <- function(decisions, width) {
+  y <- -seq_len(nrow(decisions))
+  data.frame(
+    xmin = 1, xmax = 1 + width, ymin = y - 0.47, ymax = y + 0.47, label = decisions$label,
+    fill = decisions$fill, colour = decisions$ink, border = plot_colours[["line"]], full = TRUE
+  )
+}
