@@ -2,10 +2,10 @@
 
 # An encoder has one plain list for each covariate, sorted by name so that column order is moot.
 new_encoder <- function(x, names = base::names(x$specs)) {
-  columns <- frame_columns(x, sort(as.character(names), method = "radix"))
-  Map(function(column, name) {
-    if (is.factor(column)) level_coding(column, name) else number_coding(column, name)
-  }, columns, base::names(columns))
+  lapply(x$specs[sort(as.character(names), method = "radix")], function(spec) {
+    coding <- if (is_categorical(spec)) level_coding else number_coding
+    coding(frame_column(x, spec$name), spec)
+  })
 }
 
 encode <- function(encoder, x) {
@@ -18,29 +18,29 @@ encode <- function(encoder, x) {
 }
 
 # Missing numbers become `fill`. If training had some, a second column marks them.
-number_coding <- function(column, name) {
-  if (!anyNA(column)) return(list(labels = name, fill = mean(column), marked = FALSE))
+number_coding <- function(column, spec) {
+  if (!anyNA(column)) return(list(labels = spec$name, fill = mean(column), marked = FALSE))
   seen <- column[!is.na(column)]
   # The lower median resists outliers and keeps an indicator two-valued.
   fill <- if (length(seen) > 0) stats::quantile(seen, 0.5, type = 1, names = FALSE) else 0
-  list(labels = paste0(name, c("", "_missing")), fill = fill, marked = TRUE)
+  list(labels = paste0(spec$name, c("", "_missing")), fill = fill, marked = TRUE)
 }
 
 # `table` has a row for each of `levels`, one for NA, and one for a level that training never saw.
-level_coding <- function(column, name) {
+level_coding <- function(column, spec) {
   counts <- tabulate(column, nlevels(column))
   levels <- levels(column)[counts > 0]
   counts <- c(counts[counts > 0], length(column) - sum(counts))
   codes <- seq_along(levels)
   # No level is the reference, so a penalty treats all alike. Ordered levels get steps instead.
-  stepped <- is.ordered(column) || length(levels) <= 2
+  stepped <- spec$kind == "ordered" || length(levels) <= 2
   coded <- if (stepped) codes[-1] else codes
   table <- rbind(outer(codes, coded, if (stepped) `>=` else `==`), numeric(length(coded)))
-  labels <- sprintf("%s_%s", name, levels[coded])
+  labels <- sprintf("%s_%s", spec$name, levels[coded])
   marked <- anyNA(column)
   if (marked) {
     table <- cbind(table, c(numeric(length(levels)), 1))
-    labels <- c(labels, paste0(name, "_missing"))
+    labels <- c(labels, paste0(spec$name, "_missing"))
   }
   average <- colSums(table * counts) / sum(counts)
   if (!marked) table[nrow(table), ] <- average

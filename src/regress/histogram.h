@@ -34,7 +34,7 @@ class Grid {
 struct Histogram {
   Grid grid;
   std::vector<int> counts;
-  std::size_t total;
+  std::size_t total = 0;
 };
 
 // The histogram over the range from `lower` to `upper`, less any far outliers.

@@ -58,11 +58,6 @@ Scaling standard_scaling(const Column& column, double lower, double upper, const
           unit.factor / std::sqrt(variance)};
 }
 
-// The cube root of the number of rows, from 2 to 12.
-std::size_t spline_size(std::size_t rows) {
-  return std::clamp<std::size_t>(std::lround(std::cbrt(static_cast<double>(rows))), 2, 12);
-}
-
 // The whole of z and, if `split`, three centred ramps that sum to it.
 void add_parts(Covariate& covariate, std::size_t size, bool split) {
   const double lower = covariate.scaling(covariate.scaling.lower);
@@ -85,17 +80,16 @@ void add_parts(Covariate& covariate, std::size_t size, bool split) {
   covariate.parts.push_back({kMiddle, std::max(upper, kMiddle), above / rows, 1});
 }
 
-Covariate standardise(Column column, const Sample& sample, bool splines) {
+// Also fills in the histogram, unless the column has fewer than three values.
+Covariate standardise(Column column, const Sample& sample, bool splines, Histogram& histogram) {
   Covariate covariate;
   if (column.constant()) return covariate;
   if (column.two_valued) {
     covariate.scaling = standard_scaling(column, column.lower, column.upper, sample);
   } else {
-    const Histogram histogram =
-        fenced_histogram(column.values.data(), sample.size, column.lower, column.upper);
+    histogram = fenced_histogram(column.values.data(), sample.size, column.lower, column.upper);
     covariate.scaling =
         standard_scaling(column, histogram.grid.lower(), histogram.grid.upper(), sample);
-    if (splines) covariate.spline = {histogram, covariate.scaling, spline_size(sample.size)};
   }
   const Scaling scaling = covariate.scaling;
   for (double& value : column.values) value = scaling(value);
@@ -159,13 +153,18 @@ Sample::Sample(const Data& data, const Rows& rows, bool splines, const Runner& r
   }
   mean = sum / total;
 
+  std::vector<Histogram> histograms(covariates.size());
   runner.run(covariates.size(), [&](std::size_t j) {
-    covariates[j] = standardise(Column(data.x.column(j), rows), *this, splines);
+    covariates[j] = standardise(Column(data.x.column(j), rows), *this, splines, histograms[j]);
   });
   if (data.cluster != nullptr) design_effect = cluster_design_effect(*this, data.cluster, rows);
   effective_size = total * total / squares / design_effect;
   const double factor = effective_size / total;
   for (double& weight : weights) weight *= factor;
+  for (std::size_t j = 0; splines && j < covariates.size(); ++j) {
+    if (histograms[j].total > 0)
+      covariates[j].spline = {histograms[j], covariates[j].scaling, effective_size};
+  }
 }
 
 void Sample::evaluate(const Factor& factor, std::size_t block, Strip& out) const {

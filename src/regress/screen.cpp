@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::size_t kMaxSharedLines = 500;
 constexpr std::size_t kMaxProductColumns = 30;
-constexpr std::size_t kMaxSurfaceColumns = 6;
+constexpr std::size_t kMaxSurfaceColumns = 10;
 constexpr double kLeastSurfaceSize = 100;
 constexpr std::size_t kMaxNewTerms = 100;  // In one round.
 constexpr std::size_t kSpareFunctions = 2;

@@ -7,6 +7,7 @@ namespace {
 
 using Values = std::vector<double>;  // One for each knot.
 
+constexpr std::size_t kMaxFunctions = 12;
 constexpr double kPi = 3.14159265358979323846;
 
 struct Knots {
@@ -37,9 +38,10 @@ Knots place_knots(const Histogram& histogram, std::size_t segments) {
 }
 
 // Each knot's share of the rows. A little is added so that no function grows large in a gap.
-Values knot_masses(const Histogram& histogram, const std::vector<int>& edges) {
+Values knot_masses(const Histogram& histogram, const std::vector<int>& edges,
+                   double effective_size) {
   const auto rows = static_cast<double>(histogram.total);
-  Values masses(edges.size(), 1 / rows + 5e-4);
+  Values masses(edges.size(), 1 / effective_size + 5e-4);
   for (std::size_t k = 0; k + 1 < edges.size(); ++k) {
     double count = 0;
     double moment = 0;
@@ -96,16 +98,18 @@ std::vector<Values> orthonormal_functions(const Values& z, const Values& positio
 
 }  // namespace
 
-SplineBasis::SplineBasis(const Histogram& histogram, const Scaling& scaling, std::size_t max_size)
+SplineBasis::SplineBasis(const Histogram& histogram, const Scaling& scaling, double effective_size)
     : grid_(scaling(histogram.grid.lower()), scaling(histogram.grid.upper()),
             histogram.grid.bins()) {
+  const auto max_size =
+      std::clamp<std::size_t>(std::lround(std::cbrt(effective_size)), 2, kMaxFunctions);
   const Knots knots = place_knots(histogram, 2 * max_size + 4);
   for (std::size_t k = 0; k < knots.edges.size(); ++k) {
     knots_.push_back(grid_.edge(knots.edges[k]));
     if (k > 0) segment_of_bin_.resize(knots.edges[k], static_cast<std::uint8_t>(k - 1));
   }
   const std::vector<Values> basis = orthonormal_functions(
-      knots_, knots.positions, knot_masses(histogram, knots.edges), max_size + 2);
+      knots_, knots.positions, knot_masses(histogram, knots.edges, effective_size), max_size + 2);
   for (std::size_t function = 2; function < basis.size(); ++function) add_function(basis[function]);
 }
 

@@ -24,7 +24,7 @@ class SplineBasis {
  public:
   SplineBasis() = default;
   // The histogram is of the covariate in its own units; the basis takes its standard form.
-  SplineBasis(const Histogram& histogram, const Scaling& scaling, std::size_t max_size);
+  SplineBasis(const Histogram& histogram, const Scaling& scaling, double effective_size);
 
   // The root mean square of a basis function.
   static double amplitude(std::size_t function);
