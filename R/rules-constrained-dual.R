@@ -1,0 +1,65 @@
+# The Lagrangian dual of the constrained search, minimised by cutting planes.
+#
+# Since sqrt(M) <= M / (2t) + t / 2, every rule that meets the constraint also meets its tangent at
+# any t > 0. So for any price >= 0, one unconstrained search bounds the constrained optimum.
+# `pool` holds the totals of the rules seen so far, one row each; they model the dual from below.
+
+max_dual_searches <- 12
+max_repairs <- 5
+
+# `seen` starts as a feasible rule and an infeasible one, both assessed. Returns the least proven
+# bound, or NA, and the rules worth repairing: the best feasible one, and the best at the last price.
+search_multipliers <- function(problem, seen) {
+  bound <- NA_real_
+  for (search in seq_len(max_dual_searches)) {
+    dual <- minimise_dual_model(pool_totals(seen), problem$constraint)
+    tangent <- tangent_constraint(problem$constraint, dual$t)
+    found <- best_rule(problem$rules, problem$x, problem$scores - dual$price * tangent$load)
+    seen <- c(seen, list(assess_rule(found$rule, problem)))
+    dual_value <- found$value + dual$price * tangent$limit
+    if (found$exact) bound <- min(bound, dual_value, na.rm = TRUE)
+    # Stop when more searches could close little of the gap.
+    if (dual_value - dual$value <= (dual_value - best_feasible(seen)$value) / 20) break
+  }
+  pool <- pool_totals(seen)
+  priced <- pool$value - dual$price * tangent_constraint(problem$constraint, dual$t, pool)$load
+  promising <- unique(c(list(best_feasible(seen)), seen[order(-priced)]))
+  list(bound = bound, promising = utils::head(promising, max_repairs))
+}
+
+pool_totals <- function(assessed) {
+  total <- function(name) vapply(assessed, `[[`, numeric(1), name)
+  list(value = total("value"), load = total("load"), spread = total("spread"))
+}
+
+# The linear constraint sum(pi * load) <= limit that touches the true one where sqrt(M) = t.
+tangent_constraint <- function(constraint, t, totals = constraint) {
+  list(
+    load = totals$load - constraint$slope * totals$spread / (2 * t),
+    limit = constraint$limit + constraint$slope * (constraint$spread_base / (2 * t) + t / 2)
+  )
+}
+
+# The model is quasi-convex in t but has flat stretches, so refine a grid instead of bisecting.
+minimise_dual_model <- function(pool, constraint) {
+  widest <- sqrt(max(0, constraint$spread_base + pool$spread))
+  if (constraint$slope == 0 || widest == 0) return(best_price(1, pool, constraint))
+  span <- log(widest) + c(log(1e-4), 0)
+  for (refinement in 1:3) {
+    grid <- seq(span[1], span[2], length.out = 13)
+    duals <- lapply(exp(grid), best_price, pool, constraint)
+    best <- which.min(vapply(duals, `[[`, numeric(1), "value"))
+    span <- grid[best] + c(-1, 1) * (grid[2] - grid[1])
+  }
+  duals[[best]]
+}
+
+# For one t the model is the upper envelope of a line per rule; it is least where two cross.
+best_price <- function(t, pool, constraint) {
+  tangent <- tangent_constraint(constraint, t, pool)
+  slack <- tangent$limit - tangent$load
+  crossings <- -outer(pool$value, pool$value, "-") / outer(slack, slack, "-")
+  prices <- c(0, crossings[outer(slack >= 0, slack < 0, "&") & crossings > 0])
+  envelope <- vapply(prices, function(price) max(pool$value + price * slack), numeric(1))
+  list(t = t, price = prices[which.min(envelope)], value = min(envelope))
+}

@@ -1,0 +1,68 @@
+# A Lagrangian search reaches only the corners of a convex hull, which can leave much of a budget
+# unused. A repair moves one test at a time to its best place within the constraint.
+
+max_repair_moves <- 6
+
+# Takes an assessed rule, feasible or not, and returns one of the same class that is no worse.
+repair_rule <- function(rules, problem, assessed) UseMethod("repair_rule")
+
+#' @export
+repair_rule.policy_rules <- function(rules, problem, assessed) {
+  move_tests(problem, assessed, depth = 0, min_leaf = 0)
+}
+
+#' @export
+repair_rule.linear_rules <- function(rules, problem, assessed) {
+  if (!inherits(assessed$rule$test, "test_linear")) return(assessed)
+  parts <- assessed$rule$test$parts
+  assess_rule(rule_at_gap(parts, best_gap(parts, problem), problem$x), problem)
+}
+
+# Makes the best single move until none helps. Leaves above `depth` may become branches.
+move_tests <- function(problem, assessed, depth, min_leaf) {
+  for (move in seq_len(max_repair_moves)) {
+    actions <- rule_actions(assessed$rule, problem$x)
+    best_at <- function(rows, yes, no) best_branch(problem, actions, rows, yes, no, min_leaf)
+    moved <- moved_rules(assessed$rule, problem$x, seq_along(actions), depth, best_at)
+    options <- c(list(assessed), lapply(moved, assess_rule, problem))
+    best <- best_feasible(options) %||% assessed
+    if (identical(best, assessed)) break
+    assessed <- best
+  }
+  assessed
+}
+
+# A copy of the rule for each node, with that node's test chosen afresh by `best_at`.
+moved_rules <- function(node, x, rows, depth, best_at) {
+  if (length(rows) == 0) return(list())
+  if (is_leaf(node)) return(if (depth > 0) list(best_at(rows, leaf(1), leaf(0))))
+  holds <- test_holds(node$test, frame_rows(x, rows))
+  below <- function(side, rows) {
+    moved <- moved_rules(node[[side]], x, rows, depth - 1, best_at)
+    lapply(moved, function(child) replace(node, side, list(child)))
+  }
+  c(list(best_at(rows, node$yes, node$no)), below("yes", rows[holds]), below("no", rows[!holds]))
+}
+
+# The best test between two fixed subtrees at a node that `rows` reach, while all other rows keep
+# their `actions`. That is a threshold search on what each row adds by following `yes`.
+best_branch <- function(problem, actions, rows, yes, no, min_leaf) {
+  x <- frame_rows(problem$x, rows)
+  choices <- c(leaf_actions(yes), leaf_actions(no))
+  if_holds <- rule_leaves(yes, x)
+  if_fails <- rule_leaves(no, x) + length(leaf_actions(yes))
+  change <- choices[if_holds] - choices[if_fails]
+  actions[rows] <- choices[if_fails]
+  limits <- problem$constraint
+  problem$x <- x
+  problem$scores <- change * problem$scores[rows]
+  problem$constraint <- list(
+    load = change * limits$load[rows], limit = limits$limit - sum(actions * limits$load),
+    slope = limits$slope, spread = change * limits$spread[rows],
+    spread_base = limits$spread_base + sum(actions * limits$spread)
+  )
+  leaves <- list(
+    if_holds = if_holds - 1L, if_fails = if_fails - 1L, count = length(choices), min_leaf = min_leaf
+  )
+  best_threshold(problem, yes, no, leaves)$rule
+}

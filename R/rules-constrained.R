@@ -1,0 +1,48 @@
+# The best rule of a class among those that meet a constraint. With pi the 0/1 actions, the
+# constraint list(load, limit, slope, spread, spread_base) says
+#   sum(pi * load) <= limit + slope * sqrt(spread_base + sum(pi * spread)).
+#
+# `start` is a rule known to meet it. Scores must be zero outside `rows`, and the first,
+# unconstrained search sees only those rows. `bound` is at least the constrained optimum, or NA
+# where the class's own search proves nothing.
+best_rule_within <- function(rules, x, scores, constraint, start, rows = NULL) {
+  problem <- new_problem(rules, x, scores, constraint)
+  free <- if (is.null(rows)) {
+    best_rule(rules, x, scores)
+  } else {
+    best_rule(rules, frame_rows(x, rows), scores[rows])
+  }
+  unconstrained <- assess_rule(free$rule, problem)
+  binding <- !unconstrained$feasible
+  found <- if (binding) {
+    search_binding(problem, assess_rule(start, problem), unconstrained)
+  } else {
+    list(rule = free$rule, gap = if (free$exact) 0 else NA_real_)
+  }
+  value <- sum(scores * rule_actions(found$rule, x))
+  unit <- max(abs(scores)) / max(1, abs(problem$scores))
+  list(
+    rule = found$rule, value = value, bound = value + found$gap * unit,
+    exact = isTRUE(found$gap == 0), binding = binding
+  )
+}
+
+search_binding <- function(problem, start, unconstrained) {
+  start$feasible <- TRUE
+  problem$to_beat <- start$value
+  direct <- search_class(problem$rules, problem)
+  best <- best_feasible(list(start, assess_rule(direct$rule, problem)))
+  if (direct$exact) return(list(rule = best$rule, gap = 0))
+  dual <- search_multipliers(problem, list(best, unconstrained))
+  repaired <- lapply(dual$promising, repair_rule, rules = problem$rules, problem = problem)
+  best <- best_feasible(c(dual$promising, repaired))
+  # Each search rounds its scores afresh, so a smaller gap than this is no gap.
+  gap <- dual$bound - best$value
+  list(rule = best$rule, gap = gap * (gap > 1e-12 * sum(abs(problem$scores))))
+}
+
+#' @export
+search_class.finite_rules <- function(rules, problem) {
+  best <- best_feasible(lapply(rules$members, assess_rule, problem))
+  list(rule = best$rule %||% rules$members[[1]], exact = TRUE)
+}

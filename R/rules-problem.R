@@ -1,0 +1,51 @@
+# A problem is what a search is given: a class, some rows, their scores and perhaps a constraint.
+# Scores become whole numbers, so that sums of them are exact and ties are real.
+
+new_problem <- function(rules, x, scores, constraint = NULL) {
+  list(rules = rules, x = x, scores = quantise_cpp(scores), constraint = with_rounding(constraint))
+}
+
+# 400 loads of 1 / 1000 must fit under a limit of 0.4, however their sum rounds.
+with_rounding <- function(constraint) {
+  if (is.null(constraint)) return(NULL)
+  constraint$rounding <- 1e-12 * sum(abs(constraint$load))
+  constraint$limit <- constraint$limit + constraint$rounding
+  constraint
+}
+
+# A little more lenient than the searches, which add in another order.
+meets <- function(constraint, load, spread) {
+  room <- constraint$slope * sqrt(pmax(0, constraint$spread_base + spread))
+  load <= constraint$limit + constraint$rounding + room
+}
+
+assess_rule <- function(rule, problem) {
+  treated <- rule_actions(rule, problem$x) == 1
+  limits <- problem$constraint
+  load <- sum(limits$load[treated])
+  spread <- sum(limits$spread[treated])
+  list(
+    rule = rule, value = sum(problem$scores[treated]), load = load, spread = spread,
+    feasible = is.null(limits) || meets(limits, load, spread)
+  )
+}
+
+# The first of the best among some assessed rules that meet the constraint; NULL if none does.
+best_feasible <- function(assessed) {
+  assessed <- Filter(function(one) one$feasible, assessed)
+  if (length(assessed) > 0) assessed[[which.max(vapply(assessed, `[[`, numeric(1), "value"))]]
+}
+
+# Searches the class itself, with the constraint if there is one, and returns list(rule, exact).
+# With `exact`, no rule that meets the constraint is better; the rule itself may fail to meet it
+# only if all do. A method may ignore the rules that are worth no more than `problem$to_beat`.
+search_class <- function(rules, problem) UseMethod("search_class")
+
+#' @export
+search_class.policy_rules <- function(rules, problem) list(rule = leaf(0), exact = FALSE)
+
+#' @export
+best_rule.policy_rules <- function(rules, x, scores) {
+  found <- search_class(rules, new_problem(rules, x, scores))
+  c(found, list(value = sum(scores * rule_actions(found$rule, x))))[c("rule", "value", "exact")]
+}

@@ -1,0 +1,63 @@
+#' Two threshold conditions at once
+#'
+#' The class of rules that treat where two conditions both hold, such as
+#' "`education <= 15` and `earnings > 2000`". Each condition is one of [threshold_rules()], so it
+#' may be a set of levels and it learns where missing values go. Both may be on one covariate, which
+#' gives an interval. A single condition or a constant is returned unless two conditions beat it.
+#'
+#' The search is exact, and takes time of order `p^2 n log n` for `p` covariates and `n` rows. At
+#' most one of the covariates may be an unordered factor with more than 20 levels, counting
+#' "missing" as one.
+#'
+#' Under a budget or another constraint, a branch and bound proves the optimum. If there is such a
+#' factor, or the proof needs more than a few seconds' work, the fit reports its gap to a bound
+#' instead. The VC dimension is bounded as for [threshold_rules()].
+#'
+#' @inheritParams threshold_rules
+#' @inherit threshold_rules return
+#' @references Kitagawa and Tetenov (2018). Who should be treated? Empirical welfare maximization
+#'   methods for treatment choice. *Econometrica* 86(2), 591-616.
+#' @family rule classes
+#' @examples
+#' set.seed(1)
+#' trial <- data.frame(age = round(runif(500, 20, 80)), bmi = rnorm(500, 26, 4), arm = 0:1)
+#' trial$y <- trial$arm * ifelse(trial$age < 60 & trial$bmi > 25, 1, -1) + rnorm(500)
+#' study <- policy_study(y ~ age + bmi, data = trial, treatment = "arm", propensity = 0.5)
+#' welfare_policy(study, quadrant_rules())
+#' @export
+quadrant_rules <- function(covariates = NULL) new_rules("quadrant_rules", covariates)
+
+max_listed_levels <- 20 # kMostListedCodes in src/search/condition.h
+
+#' @export
+search_class.quadrant_rules <- function(rules, problem) {
+  check_listed_levels(problem$x$specs[rule_names(rules, problem$x)])
+  simpler <- threshold_to_beat(problem)
+  found <- best_quadrant_cpp(
+    rule_columns(rules, problem$x), problem$scores, problem$constraint, simpler$to_beat,
+    default_threads()
+  )
+  if (length(found$conditions) == 0) return(list(rule = simpler$rule, exact = found$exact))
+  second <- condition_rule(found$conditions[[2]], problem, leaf(1), leaf(0))
+  list(rule = condition_rule(found$conditions[[1]], problem, second, leaf(0)), exact = found$exact)
+}
+
+# For two factors, the search tries every set of the smaller one's levels.
+check_listed_levels <- function(specs) {
+  large <- names(Filter(function(spec) {
+    spec$kind == "factor" && length(spec$levels) + spec$missing > max_listed_levels
+  }, specs))
+  if (length(large) > 1) {
+    refuse(c(
+      "Quadrant rules allow one factor with more than {max_listed_levels} levels, counting missing.",
+      x = "{.var {large}} each have more.",
+      i = "Group their levels, or keep one of them in {.arg covariates}."
+    ))
+  }
+}
+
+#' @export
+rule_dimension.quadrant_rules <- function(rules, x) conditions_dimension(rules, x, 2)
+
+#' @export
+format.quadrant_rules <- function(x, ...) "quadrant rules"

@@ -1,0 +1,130 @@
+#include <Rcpp.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <vector>
+
+#include "bindings_columns.h"
+#include "search/half_plane.h"
+#include "search/half_space.h"
+#include "search/quadrant.h"
+#include "search/quantise.h"
+#include "search/threshold.h"
+
+// Every `scores` and `to_beat` here is in the whole numbers that quantise_cpp() returns.
+
+namespace {
+
+using safepolicy::Monitor;
+using safepolicy::poll_interrupt;
+using safepolicy::Totals;
+
+struct Problem {
+  std::vector<Totals> rows;
+  safepolicy::Constraint constraint;
+};
+
+// Stores the values as integers whose magnitudes total under 2^61, and returns the scale.
+double store(const Rcpp::NumericVector& values, std::int64_t Totals::*field,
+             std::vector<Totals>& rows) {
+  if (values.size() != static_cast<R_xlen_t>(rows.size())) Rcpp::stop("A constraint is too short.");
+  const double total = Rcpp::sum(Rcpp::abs(values));
+  const double scale = total > 0 ? std::ldexp(1, 60 - std::max(std::ilogb(total), -900)) : 1;
+  const double* value = values.begin();
+  for (Totals& row : rows) row.*field = std::llround(*value++ * scale);
+  return scale;
+}
+
+Problem as_problem(const Rcpp::NumericVector& scores, const Rcpp::Nullable<Rcpp::List>& limits) {
+  Problem problem;
+  problem.rows.reserve(scores.size());
+  for (const double score : scores) problem.rows.push_back({static_cast<std::int64_t>(score)});
+  if (limits.isNull()) return problem;
+  const Rcpp::List list(limits);
+  const double load_scale = store(list["load"], &Totals::load, problem.rows);
+  const double spread_scale = store(list["spread"], &Totals::spread, problem.rows);
+  problem.constraint = {Rcpp::as<double>(list["limit"]) * load_scale,
+                        Rcpp::as<double>(list["slope"]) * load_scale / std::sqrt(spread_scale),
+                        Rcpp::as<double>(list["spread_base"]) * spread_scale};
+  return problem;
+}
+
+std::vector<safepolicy::Column> columns_for(SEXP columns, const Rcpp::NumericVector& scores) {
+  return safepolicy::as_columns(columns, static_cast<int>(scores.size()));
+}
+
+Rcpp::List wrap_condition(const safepolicy::Condition& condition) {
+  Rcpp::RObject split;
+  if (condition.split) split = safepolicy::wrap_split(*condition.split);
+  return Rcpp::List::create(Rcpp::Named("split") = split, Rcpp::Named("left") = condition.left);
+}
+
+}  // namespace
+
+// [[Rcpp::export(rng = false)]]
+std::vector<double> quantise_cpp(std::vector<double> values) {
+  safepolicy::quantise(values);
+  return values;
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List best_threshold_cpp(SEXP columns, const Rcpp::NumericVector& scores,
+                              const Rcpp::Nullable<Rcpp::List>& constraint,
+                              const Rcpp::Nullable<Rcpp::List>& leaves, const int threads) {
+  const Problem problem = as_problem(scores, constraint);
+  safepolicy::LeafLimit limit;
+  if (leaves.isNotNull()) {
+    const Rcpp::List list(leaves);
+    limit = {Rcpp::as<std::vector<int>>(list["if_holds"]),
+             Rcpp::as<std::vector<int>>(list["if_fails"]), Rcpp::as<int>(list["count"]),
+             Rcpp::as<int>(list["min_leaf"])};
+  }
+  Monitor monitor(poll_interrupt);
+  const safepolicy::Threshold best = safepolicy::best_threshold(
+      columns_for(columns, scores), problem.rows, problem.constraint, limit, threads, monitor);
+  return Rcpp::List::create(Rcpp::Named("condition") = wrap_condition(best.condition),
+                            Rcpp::Named("exact") = best.exact);
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List best_quadrant_cpp(SEXP columns, const Rcpp::NumericVector& scores,
+                             const Rcpp::Nullable<Rcpp::List>& constraint, const double to_beat,
+                             const int threads) {
+  Monitor monitor(poll_interrupt);
+  safepolicy::Quadrant best;
+  if (constraint.isNull()) {
+    best = safepolicy::best_quadrant(columns_for(columns, scores), {scores.begin(), scores.end()},
+                                     to_beat, threads, monitor);
+  } else {
+    const Problem problem = as_problem(scores, constraint);
+    best = safepolicy::best_quadrant_within(columns_for(columns, scores), problem.rows,
+                                            problem.constraint, std::llround(to_beat), monitor);
+  }
+  Rcpp::List conditions;
+  for (const auto& condition : best.conditions) conditions.push_back(wrap_condition(condition));
+  return Rcpp::List::create(Rcpp::Named("conditions") = conditions,
+                            Rcpp::Named("exact") = best.exact);
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP best_half_plane_cpp(const std::vector<double>& x, const std::vector<double>& y,
+                         const Rcpp::NumericVector& scores,
+                         const Rcpp::Nullable<Rcpp::List>& constraint, const double to_beat,
+                         const int threads) {
+  const Problem problem = as_problem(scores, constraint);
+  Monitor monitor(poll_interrupt);
+  const auto best = safepolicy::best_half_plane(x, y, problem.rows, problem.constraint,
+                                                std::llround(to_beat), threads, monitor);
+  if (!best) return R_NilValue;
+  return Rcpp::List::create(
+      Rcpp::Named("slopes") = Rcpp::NumericVector(best->slopes.begin(), best->slopes.end()),
+      Rcpp::Named("value") = static_cast<double>(best->score));
+}
+
+// [[Rcpp::export(rng = false)]]
+std::vector<double> good_half_space_cpp(const std::vector<std::vector<double>>& terms,
+                                        const std::vector<double>& scores, const int threads) {
+  Monitor monitor(poll_interrupt);
+  return safepolicy::good_half_space(terms, scores, threads, monitor);
+}

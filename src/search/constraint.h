@@ -1,0 +1,53 @@
+#ifndef SAFEPOLICY_SEARCH_CONSTRAINT_H
+#define SAFEPOLICY_SEARCH_CONSTRAINT_H
+
+#include <algorithm>
+#include <cstdint>
+#include <limits>
+
+namespace safepolicy {
+
+// What a row, or a set of rows, adds when it is treated. Integers, so that sums are exact.
+struct Totals {
+  std::int64_t score = 0;
+  std::int64_t load = 0;
+  std::int64_t spread = 0;
+
+  Totals& operator+=(const Totals& other) {
+    score += other.score;
+    load += other.load;
+    spread += other.spread;
+    return *this;
+  }
+  Totals times(const std::int64_t k) const { return {score * k, load * k, spread * k}; }
+  Totals halved() const { return {score / 2, load / 2, spread / 2}; }
+  bool is_zero() const { return score == 0 && load == 0 && spread == 0; }
+
+  // The better of treating and not treating, in each respect separately.
+  Totals at_best() const {
+    constexpr std::int64_t kZero = 0;
+    return {std::max(score, kZero), std::min(load, kZero), std::max(spread, kZero)};
+  }
+};
+
+inline Totals operator+(Totals a, const Totals& b) { return a += b; }
+
+// The score of a search that has found no allowed rule.
+inline constexpr std::int64_t kNoScore = std::numeric_limits<std::int64_t>::min();
+
+// load <= limit + slope * sqrt(spread_base + spread), in the units of Totals.
+struct Constraint {
+  double limit = std::numeric_limits<double>::infinity();
+  double slope = 0;
+  double spread_base = 0;
+
+  bool allows(const Totals& totals) const {
+    const double excess = static_cast<double>(totals.load) - limit;
+    if (excess <= 0) return true;
+    return excess * excess <= slope * slope * (spread_base + static_cast<double>(totals.spread));
+  }
+};
+
+}  // namespace safepolicy
+
+#endif

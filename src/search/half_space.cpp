@@ -1,0 +1,155 @@
+#include "search/half_space.h"
+
+#include <RcppArmadillo.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <random>
+#include <utility>
+
+namespace safepolicy {
+namespace {
+
+// The terms in coordinates where they are uncorrelated, so that no direction is special.
+struct Design {
+  arma::mat z;          // a column of ones, then the whitened terms
+  arma::mat to_slopes;  // takes coefficients on z to slopes on the terms
+  arma::vec scores;     // whole numbers: sums are exact, and the outcome's unit drops out
+};
+
+Design whiten(const std::vector<std::vector<double>>& terms, const std::vector<double>& scores) {
+  arma::mat x(scores.size(), terms.size());
+  for (arma::uword j = 0; j < x.n_cols; ++j) x.col(j) = arma::vec(terms[j]);
+  x.each_row() -= arma::mean(x);
+  const arma::rowvec scale = arma::stddev(x);
+  x.each_row() /= scale;
+  arma::vec variances;
+  arma::mat axes;
+  arma::eig_sym(variances, axes, arma::mat(x.t() * x / x.n_rows));
+  const arma::uvec kept = arma::find(variances > 1e-10);
+  arma::mat rotation = axes.cols(kept) * arma::diagmat(1 / arma::sqrt(variances(kept)));
+
+  Design design;
+  design.z = arma::join_rows(arma::ones(x.n_rows), x * rotation);
+  rotation.each_col() /= scale.t();
+  design.to_slopes = arma::join_rows(arma::zeros(x.n_cols), rotation);
+  design.scores = arma::vec(scores);
+  design.scores = arma::round(design.scores / arma::mean(arma::abs(design.scores)) * 1048576.0);
+  return design;
+}
+
+// One local search. Its pseudo-random directions depend on the start's number alone.
+class Climber {
+ public:
+  // Start 0 is the least-squares fit of the scores; later ones stray ever further from it.
+  Climber(const Design& design, const std::size_t start, Monitor& monitor)
+      : design_(design), monitor_(monitor), engine_(start) {
+    const double stray = std::min(0.15 * static_cast<double>(start), 2.0);
+    beta_ = arma::normalise(design.z.t() * design.scores) + (stray + 1e-6) * any_direction();
+    width_ = kWidths[start % 3];
+    move_to(beta_);
+  }
+
+  // Gradient ascent on a smooth step function of the margin, which is sharpened as it goes.
+  void anneal() {
+    const double sharpest = 1 / std::sqrt(static_cast<double>(margins_.n_elem));
+    arma::vec velocity(beta_.n_elem, arma::fill::zeros);
+    for (; width_ > sharpest; width_ *= kCooling) {
+      const arma::vec pull = design_.scores / arma::square(1 + arma::square(margins_ / width_));
+      const arma::vec gradient = design_.z.t() * pull;
+      velocity = 0.7 * velocity + arma::normalise(gradient - arma::dot(gradient, beta_) * beta_);
+      move_to(beta_ + 0.1 * width_ * velocity);
+    }
+  }
+
+  // Exact line searches, until `patience` in a row have gained nothing.
+  void polish(const std::size_t patience) {
+    for (std::size_t idle = 0; idle < patience; ++idle) {
+      const double before = value();
+      const arma::vec from = beta_;
+      const arma::vec direction = any_direction();
+      move_to(from + best_step(design_.z * direction) * direction);
+      const double after = value();
+      if (after > before) idle = 0;
+      if (after < before) move_to(from);
+    }
+  }
+
+  double value() const { return arma::accu(design_.scores % (margins_ > 0)); }
+  const arma::vec& beta() const { return beta_; }
+
+ private:
+  static constexpr double kWidths[] = {0.6, 0.3, 0.15};
+  static constexpr double kCooling = 0.95;
+
+  arma::vec any_direction() {
+    arma::vec direction(design_.z.n_cols);
+    for (double& entry : direction) entry = static_cast<double>(engine_()) / 2147483648.0 - 1;
+    return arma::normalise(direction);
+  }
+
+  void move_to(const arma::vec& beta) {
+    monitor_.check();
+    beta_ = arma::normalise(beta);
+    margins_ = design_.z * beta_;
+  }
+
+  // Each row changes side at one step. Only the nearest such steps can hold an improvement.
+  double best_step(const arma::vec& rates) const {
+    std::vector<std::pair<double, double>> changes;
+    changes.reserve(rates.n_elem);
+    for (arma::uword i = 0; i < rates.n_elem; ++i) {
+      if (rates[i] == 0 || design_.scores[i] == 0) continue;
+      changes.emplace_back(-margins_[i] / rates[i], std::copysign(1, rates[i]) * design_.scores[i]);
+    }
+    const auto nearest = static_cast<std::ptrdiff_t>(12 * std::sqrt(changes.size()));
+    if (nearest < static_cast<std::ptrdiff_t>(changes.size())) {
+      std::nth_element(changes.begin(), changes.begin() + nearest, changes.end(),
+                       [](auto& a, auto& b) { return std::abs(a.first) < std::abs(b.first); });
+      changes.resize(nearest);
+    }
+    std::sort(changes.begin(), changes.end());
+    double step = 0;
+    double gain = 0;
+    double best_gain = -arma::datum::inf;
+    for (std::size_t k = 0; k + 1 < changes.size(); ++k) {
+      gain += changes[k].second;
+      if (gain > best_gain && changes[k + 1].first - changes[k].first > 1e-9) {
+        best_gain = gain;
+        step = (changes[k].first + changes[k + 1].first) / 2;
+      }
+    }
+    return step;
+  }
+
+  const Design& design_;
+  Monitor& monitor_;
+  std::mt19937 engine_;
+  arma::vec beta_;
+  arma::vec margins_;
+  double width_ = 0;
+};
+
+}  // namespace
+
+std::vector<double> good_half_space(const std::vector<std::vector<double>>& terms,
+                                    const std::vector<double>& scores, const int threads,
+                                    Monitor& monitor) {
+  const Design design = whiten(terms, scores);
+  // Small samples have rougher landscapes, and can afford more starts.
+  const auto starts = std::clamp<std::size_t>(2000000 / design.z.n_elem, 2, 48);
+  const auto patience = std::clamp<std::size_t>(20000000 / design.z.n_elem, 12, 40);
+  std::vector<arma::vec> betas(starts);
+  arma::vec values(starts);
+  monitor.run_tasks(static_cast<int>(starts), threads, [&](const int start, int) {
+    Climber climber(design, start, monitor);
+    climber.anneal();
+    climber.polish(patience);
+    betas[start] = climber.beta();
+    values[start] = climber.value();
+  });
+  return arma::conv_to<std::vector<double>>::from(design.to_slopes * betas[values.index_max()]);
+}
+
+}  // namespace safepolicy

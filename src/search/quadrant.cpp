@@ -1,0 +1,122 @@
+#include "search/quadrant.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <utility>
+
+#include "search/condition_tracker.h"
+#include "search/incumbent.h"
+
+namespace safepolicy {
+namespace {
+
+// The search walks through the conditions on `outer`, and tracks the best one on `inner`.
+struct Pair {
+  int outer;
+  int inner;
+  double score;
+  int steps = 0;
+};
+
+// The scores by outer code: those of code c are entries[starts[c]] up to entries[starts[c + 1]].
+struct Groups {
+  std::vector<std::pair<int, double>> entries;  // an inner code and its score
+  std::vector<std::size_t> starts{0};
+};
+
+Groups group_scores(const RankedColumn& outer, const SortedRows& sorted, const RankedColumn& inner,
+                    const std::vector<double>& scores) {
+  Groups groups;
+  std::vector<double> merged(inner.code_count());
+  for (int code = 0; code < outer.code_count(); ++code) {
+    const bool merge = sorted.starts[code + 1] - sorted.starts[code] > inner.code_count();
+    for (int k = sorted.starts[code]; k < sorted.starts[code + 1]; ++k) {
+      const int row = sorted.rows[k];
+      if (merge) {
+        merged[inner.codes[row]] += scores[row];
+      } else if (scores[row] != 0) {
+        groups.entries.emplace_back(inner.codes[row], scores[row]);
+      }
+    }
+    for (int other = 0; merge && other < inner.code_count(); ++other) {
+      groups.entries.emplace_back(other, std::exchange(merged[other], 0));
+    }
+    groups.starts.push_back(groups.entries.size());
+  }
+  return groups;
+}
+
+// The best score rises by at most the gains added, so most steps need not ask the tracker.
+void search_pair(Pair& pair, const ConditionWalk& walk, const Groups& groups,
+                 const RankedColumn& inner, Incumbent<double>& incumbent, Monitor& monitor) {
+  constexpr int kStepsPerCheck = 16384;
+  ConditionTracker tracker(inner);
+  double bound = 0;
+  int steps = 0;
+  walk.run([&](const int code, const int sign) {
+    if (++steps % kStepsPerCheck == 0) monitor.check();
+    for (std::size_t k = groups.starts[code]; k < groups.starts[code + 1]; ++k) {
+      const double change = sign * groups.entries[k].second;
+      tracker.add(groups.entries[k].first, change);
+      bound += (change + std::abs(change)) / 2;
+    }
+    if (bound <= pair.score || incumbent.beats(bound)) return;
+    bound = tracker.best_score();
+    if (bound <= pair.score) return;
+    pair.score = bound;
+    pair.steps = steps;
+    incumbent.offer(bound);
+  });
+}
+
+// A walk is cheap on values in order, however many, and dear on a factor with many levels.
+std::vector<Pair> list_pairs(const std::vector<RankedColumn>& ranked, const double to_beat) {
+  const auto dearness = [&](const int index) {
+    return ranked[index].code_count() * (ranked[index].unordered ? 1 : -1);
+  };
+  std::vector<Pair> pairs;
+  const int count = static_cast<int>(ranked.size());
+  for (int a = 0; a < count; ++a) {
+    for (int b = ranked[a].unordered ? a + 1 : a; b < count; ++b) {
+      pairs.push_back(dearness(a) <= dearness(b) ? Pair{a, b, to_beat} : Pair{b, a, to_beat});
+    }
+  }
+  return pairs;
+}
+
+}  // namespace
+
+Quadrant best_quadrant(const std::vector<Column>& columns, const std::vector<double>& scores,
+                       const double to_beat, const int threads, Monitor& monitor) {
+  std::vector<RankedColumn> ranked(columns.size());
+  std::vector<SortedRows> sorted(columns.size());
+  monitor.run_tasks(static_cast<int>(columns.size()), threads, [&](const int index, int) {
+    ranked[index] = rank_column(columns[index]);
+    sorted[index] = sort_rows(ranked[index]);
+  });
+  std::vector<Pair> pairs = list_pairs(ranked, to_beat);
+  Incumbent<double> incumbent(to_beat);
+  monitor.run_tasks(static_cast<int>(pairs.size()), threads, [&](const int index, int) {
+    Pair& pair = pairs[index];
+    const RankedColumn& outer = ranked[pair.outer];
+    const RankedColumn& inner = ranked[pair.inner];
+    search_pair(pair, ConditionWalk(outer), group_scores(outer, sorted[pair.outer], inner, scores),
+                inner, incumbent, monitor);
+  });
+  const auto best = std::max_element(
+      pairs.begin(), pairs.end(), [](const Pair& a, const Pair& b) { return a.score < b.score; });
+  if (best == pairs.end() || best->steps == 0) return {};
+
+  const RankedColumn& outer = ranked[best->outer];
+  const RankedColumn& inner = ranked[best->inner];
+  const CodeSet holds = ConditionWalk(outer).after(best->steps);
+  ConditionTracker tracker(inner);
+  for (std::size_t row = 0; row < scores.size(); ++row) {
+    if (holds[outer.codes[row]]) tracker.add(inner.codes[row], scores[row]);
+  }
+  return {{as_condition(best->outer, columns[best->outer], outer, holds),
+           as_condition(best->inner, columns[best->inner], inner, tracker.best_codes())}};
+}
+
+}  // namespace safepolicy

@@ -1,0 +1,155 @@
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+#include "search/quadrant.h"
+#include "search/region_search.h"
+
+namespace safepolicy {
+namespace {
+
+// How many times a point may be tested against a region: a few seconds' work.
+constexpr std::int64_t kMostWork = 600000000;
+
+// A set of threshold conditions on one column. Values in order are decided by an interval of
+// cuts; "missing", and the levels of an unordered factor, are each decided by a bit.
+class Conditions {
+ public:
+  Conditions(const RankedColumn& column, const bool lower)
+      : in_order_(column.unordered ? 0 : column.distinct),
+        code_count_(column.code_count()),
+        lower_(lower),
+        out_from_(in_order_),
+        open_bits_((1U << static_cast<unsigned>(code_count_ - in_order_)) - 1) {}
+
+  bool may_hold(const int code) const {
+    return code < in_order_ ? place(code) < out_from_ : ((in_bits_ | open_bits_) & bit(code)) != 0;
+  }
+  bool must_hold(const int code) const {
+    return code < in_order_ ? place(code) < in_below_ : (in_bits_ & bit(code)) != 0;
+  }
+
+  void decide(const int code, const bool holds) {
+    if (code >= in_order_) {
+      open_bits_ &= ~bit(code);
+      if (holds) in_bits_ |= bit(code);
+    } else if (holds) {
+      in_below_ = place(code) + 1;
+    } else {
+      out_from_ = place(code);
+    }
+  }
+
+  CodeSet narrowest() const {
+    CodeSet holds(code_count_);
+    for (int code = 0; code < code_count_; ++code) holds[code] = must_hold(code);
+    return holds;
+  }
+
+  // Roughly the share of the column that deciding this code concerns.
+  double doubt(const int code) const {
+    if (must_hold(code)) return 0;
+    return code < in_order_ ? static_cast<double>(out_from_ - in_below_) / in_order_ : 1;
+  }
+
+ private:
+  int place(const int code) const { return lower_ ? code : in_order_ - 1 - code; }
+  unsigned bit(const int code) const { return 1U << static_cast<unsigned>(code - in_order_); }
+
+  int in_order_;
+  int code_count_;
+  bool lower_;
+  int in_below_ = 0;
+  int out_from_;
+  unsigned in_bits_ = 0;
+  unsigned open_bits_;
+};
+
+using Cell = std::array<int, 2>;
+
+// The quadrants that take one condition from each of two sets.
+struct Quadrants {
+  const Cell* cells;
+  std::array<Conditions, 2> sides;
+
+  Verdict verdict(const int point) const {
+    const auto [a, b] = cells[point];
+    const bool may = sides[0].may_hold(a) && sides[1].may_hold(b);
+    return verdict_of(may, !sides[0].must_hold(a) || !sides[1].must_hold(b));
+  }
+
+  Quadrants where(const int point, const bool holds) const {
+    const Cell& cell = cells[point];
+    const std::size_t side = sides[1].doubt(cell[1]) > sides[0].doubt(cell[0]) ? 1 : 0;
+    Quadrants part = *this;
+    part.sides[side].decide(cell[side], holds);
+    return part;
+  }
+};
+
+struct Table {
+  std::vector<Cell> cells;
+  std::vector<Totals> totals;
+};
+
+// One point for each pair of codes if those are fewer than the rows, and else one for each row.
+Table cross(const RankedColumn& a, const RankedColumn& b, const std::vector<Totals>& rows) {
+  const std::size_t width = b.code_count();
+  const bool merge = a.code_count() * width < rows.size();
+  const std::size_t size = merge ? a.code_count() * width : rows.size();
+  Table table{std::vector<Cell>(size), std::vector<Totals>(size)};
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    const std::size_t point = merge ? a.codes[row] * width + b.codes[row] : row;
+    table.cells[point] = {a.codes[row], b.codes[row]};
+    table.totals[point] += rows[row];
+  }
+  return table;
+}
+
+std::vector<Quadrants> directions(const RankedColumn& a, const RankedColumn& b,
+                                  const Table& table) {
+  std::vector<Quadrants> regions;
+  for (const bool a_lower : {true, false}) {
+    for (const bool b_lower : {true, false}) {
+      if ((a.unordered && !a_lower) || (b.unordered && !b_lower)) continue;
+      if (&a == &b && (a_lower || !b_lower)) continue;  // only an interval is new
+      regions.push_back({table.cells.data(), {Conditions(a, a_lower), Conditions(b, b_lower)}});
+    }
+  }
+  return regions;
+}
+
+}  // namespace
+
+Quadrant best_quadrant_within(const std::vector<Column>& columns, const std::vector<Totals>& rows,
+                              const Constraint& constraint, std::int64_t to_beat,
+                              Monitor& monitor) {
+  std::vector<RankedColumn> ranked;
+  for (const Column& column : columns) {
+    ranked.push_back(rank_column(column));
+    if (ranked.back().unordered && ranked.back().code_count() > kMostListedCodes)
+      return {{}, false};
+  }
+  Quadrant best;
+  std::int64_t work_left = kMostWork;
+  const int count = static_cast<int>(columns.size());
+  for (int a = 0; a < count && work_left > 0; ++a) {
+    for (int b = a; b < count && work_left > 0; ++b) {
+      const Table table = cross(ranked[a], ranked[b], rows);
+      RegionSearch<Quadrants> search(table.totals, constraint, monitor, work_left);
+      const auto found = search.run(directions(ranked[a], ranked[b], table), to_beat, 1);
+      work_left = search.work_left();
+      if (!found.region) continue;
+      to_beat = found.score;
+      best.conditions = {
+          as_condition(a, columns[a], ranked[a], found.region->sides[0].narrowest()),
+          as_condition(b, columns[b], ranked[b], found.region->sides[1].narrowest())};
+    }
+  }
+  best.exact = work_left > 0;
+  return best;
+}
+
+}  // namespace safepolicy

@@ -1,0 +1,103 @@
+#include "search/threshold.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <numeric>
+#include <utility>
+
+namespace safepolicy {
+namespace {
+
+// The size of each leaf as a walk moves codes from one side of the branch to the other.
+class LeafSizes {
+ public:
+  LeafSizes(const RankedColumn& column, const LeafLimit& limit)
+      : min_leaf_(limit.min_leaf),
+        sizes_(limit.leaves),
+        changes_(sizes_.size() * column.code_count()) {
+    for (std::size_t row = 0; row < limit.if_holds.size(); ++row) {
+      const std::size_t first = sizes_.size() * column.codes[row];
+      ++changes_[first + limit.if_holds[row]];
+      --changes_[first + limit.if_fails[row]];
+      ++sizes_[limit.if_fails[row]];
+    }
+  }
+
+  void move(const int code, const int sign) {
+    for (std::size_t leaf = 0; leaf < sizes_.size(); ++leaf) {
+      sizes_[leaf] += sign * changes_[sizes_.size() * code + leaf];
+    }
+  }
+
+  bool are_enough() const {
+    return std::all_of(sizes_.begin(), sizes_.end(), [&](int size) { return size >= min_leaf_; });
+  }
+
+ private:
+  int min_leaf_;
+  std::vector<int> sizes_;
+  std::vector<int> changes_;
+};
+
+// The greedy order of a knapsack: by score for each unit of load.
+std::vector<int> by_yield(const std::vector<Totals>& codes) {
+  const auto yield = [&](const int code) {
+    return static_cast<double>(codes[code].score) /
+           (1 + std::abs(static_cast<double>(codes[code].load)));
+  };
+  std::vector<int> order(codes.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(), [&](int a, int b) { return yield(a) > yield(b); });
+  return order;
+}
+
+Threshold best_on_column(const int index, const Column& column, const std::vector<Totals>& rows,
+                         const Constraint& constraint, const LeafLimit& limit) {
+  const RankedColumn ranked = rank_column(column);
+  std::vector<Totals> codes(ranked.code_count());
+  for (int row = 0; row < column.size; ++row) codes[ranked.codes[row]] += rows[row];
+
+  Threshold best;
+  best.exact = !ranked.unordered || ranked.code_count() <= kMostListedCodes;
+  const ConditionWalk walk = best.exact ? ConditionWalk(ranked) : ConditionWalk(by_yield(codes));
+  LeafSizes sizes(ranked, limit);
+  Totals treated;
+  int steps = 0;
+  int best_steps = 0;
+  walk.run([&](const int code, const int sign) {
+    ++steps;
+    treated += codes[code].times(sign);
+    sizes.move(code, sign);
+    if (treated.score > best.score && constraint.allows(treated) && sizes.are_enough()) {
+      best.score = treated.score;
+      best_steps = steps;
+    }
+  });
+  if (best_steps > 0) best.condition = as_condition(index, column, ranked, walk.after(best_steps));
+  return best;
+}
+
+}  // namespace
+
+Threshold best_threshold(const std::vector<Column>& columns, const std::vector<Totals>& rows,
+                         const Constraint& constraint, const LeafLimit& limit, const int threads,
+                         Monitor& monitor) {
+  std::vector<Threshold> found(columns.size());
+  monitor.run_tasks(static_cast<int>(columns.size()), threads, [&](const int index, int) {
+    found[index] = best_on_column(index, columns[index], rows, constraint, limit);
+  });
+  Threshold best;
+  if (constraint.allows({})) best.score = 0;
+  const Totals all = std::accumulate(rows.begin(), rows.end(), Totals{});
+  if (all.score > best.score && constraint.allows(all)) best = {all.score, {std::nullopt, true}};
+  for (Threshold& candidate : found) {
+    best.exact = best.exact && candidate.exact;
+    if (candidate.score <= best.score) continue;
+    best.score = candidate.score;
+    best.condition = std::move(candidate.condition);
+  }
+  return best;
+}
+
+}  // namespace safepolicy
