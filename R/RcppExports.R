@@ -13,3 +13,23 @@ cross_predict_regression_cpp <- function(x, y, weights, cluster, training, fold,
     .Call(`_safepolicy_cross_predict_regression_cpp`, x, y, weights, cluster, training, fold, folds, flexible, threads)
 }
 
+quantise_cpp <- function(values) {
+    .Call(`_safepolicy_quantise_cpp`, values)
+}
+
+best_threshold_cpp <- function(columns, scores, constraint, leaves, threads) {
+    .Call(`_safepolicy_best_threshold_cpp`, columns, scores, constraint, leaves, threads)
+}
+
+best_quadrant_cpp <- function(columns, scores, constraint, to_beat, threads) {
+    .Call(`_safepolicy_best_quadrant_cpp`, columns, scores, constraint, to_beat, threads)
+}
+
+best_half_plane_cpp <- function(x, y, scores, constraint, to_beat, threads) {
+    .Call(`_safepolicy_best_half_plane_cpp`, x, y, scores, constraint, to_beat, threads)
+}
+
+good_half_space_cpp <- function(terms, scores, threads) {
+    .Call(`_safepolicy_good_half_space_cpp`, terms, scores, threads)
+}
+

@@ -35,6 +35,9 @@ max_plane_points <- 5e6
 max_linear_cells <- 1e8
 
 #' @export
+best_rule.linear_rules <- function(rules, x, scores) search_freely(rules, x, scores)
+
+#' @export
 search_class.linear_rules <- function(rules, problem) {
   check_linear_size(frame_size(problem$x), rule_dimension(rules, problem$x) - 1)
   simpler <- threshold_to_beat(problem)
@@ -66,7 +69,7 @@ best_half_plane <- function(blocks, problem, simpler) {
 check_linear_size <- function(rows, terms) {
   if (rows * terms > max_linear_cells) {
     refuse(c(
-      "Linear rules allow 100 million rows times terms, not {rows} rows of {terms} terms.",
+      "Linear rules allow 100 million rows times terms, not {as.integer(rows)} rows of {terms} terms.",
       i = "Use fewer {.arg covariates}, or group the levels of a factor."
     ))
   }

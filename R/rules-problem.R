@@ -41,11 +41,12 @@ best_feasible <- function(assessed) {
 # only if all do. A method may ignore the rules that are worth no more than `problem$to_beat`.
 search_class <- function(rules, problem) UseMethod("search_class")
 
+# A class needs no search of its own: multipliers on best_rule() then handle the constraint.
 #' @export
 search_class.policy_rules <- function(rules, problem) list(rule = leaf(0), exact = FALSE)
 
-#' @export
-best_rule.policy_rules <- function(rules, x, scores) {
+# best_rule() for a class whose search_class() also serves with no constraint.
+search_freely <- function(rules, x, scores) {
   found <- search_class(rules, new_problem(rules, x, scores))
-  c(found, list(value = sum(scores * rule_actions(found$rule, x))))[c("rule", "value", "exact")]
+  list(rule = found$rule, value = sum(scores * rule_actions(found$rule, x)), exact = found$exact)
 }

@@ -30,6 +30,9 @@ quadrant_rules <- function(covariates = NULL) new_rules("quadrant_rules", covari
 max_listed_levels <- 20 # kMostListedCodes in src/search/condition.h
 
 #' @export
+best_rule.quadrant_rules <- function(rules, x, scores) search_freely(rules, x, scores)
+
+#' @export
 search_class.quadrant_rules <- function(rules, problem) {
   check_listed_levels(problem$x$specs[rule_names(rules, problem$x)])
   simpler <- threshold_to_beat(problem)

@@ -24,6 +24,9 @@
 threshold_rules <- function(covariates = NULL) new_rules("threshold_rules", covariates)
 
 #' @export
+best_rule.threshold_rules <- function(rules, x, scores) search_freely(rules, x, scores)
+
+#' @export
 search_class.threshold_rules <- function(rules, problem) best_threshold(problem)
 
 # The best rule that follows `yes` where one condition holds, and `no` elsewhere. The problem's

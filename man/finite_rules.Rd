@@ -26,4 +26,10 @@ copied into it when a learner runs. The class's dimension is \code{log2} of the 
 \examples{
 finite_rules(nobody = ~FALSE, young = ~ age < 40, sick = function(data) data$cd40 < 300)
 }
+\seealso{
+Other rule classes: 
+\code{\link{linear_rules}()},
+\code{\link{quadrant_rules}()},
+\code{\link{threshold_rules}()}
+}
 \concept{rule classes}

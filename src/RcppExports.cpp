@@ -58,11 +58,81 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// quantise_cpp
+std::vector<double> quantise_cpp(std::vector<double> values);
+RcppExport SEXP _safepolicy_quantise_cpp(SEXP valuesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< std::vector<double> >::type values(valuesSEXP);
+    rcpp_result_gen = Rcpp::wrap(quantise_cpp(values));
+    return rcpp_result_gen;
+END_RCPP
+}
+// best_threshold_cpp
+Rcpp::List best_threshold_cpp(SEXP columns, const Rcpp::NumericVector& scores, const Rcpp::Nullable<Rcpp::List>& constraint, const Rcpp::Nullable<Rcpp::List>& leaves, const int threads);
+RcppExport SEXP _safepolicy_best_threshold_cpp(SEXP columnsSEXP, SEXP scoresSEXP, SEXP constraintSEXP, SEXP leavesSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type scores(scoresSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::Nullable<Rcpp::List>& >::type constraint(constraintSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::Nullable<Rcpp::List>& >::type leaves(leavesSEXP);
+    Rcpp::traits::input_parameter< const int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(best_threshold_cpp(columns, scores, constraint, leaves, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// best_quadrant_cpp
+Rcpp::List best_quadrant_cpp(SEXP columns, const Rcpp::NumericVector& scores, const Rcpp::Nullable<Rcpp::List>& constraint, const double to_beat, const int threads);
+RcppExport SEXP _safepolicy_best_quadrant_cpp(SEXP columnsSEXP, SEXP scoresSEXP, SEXP constraintSEXP, SEXP to_beatSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type scores(scoresSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::Nullable<Rcpp::List>& >::type constraint(constraintSEXP);
+    Rcpp::traits::input_parameter< const double >::type to_beat(to_beatSEXP);
+    Rcpp::traits::input_parameter< const int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(best_quadrant_cpp(columns, scores, constraint, to_beat, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// best_half_plane_cpp
+SEXP best_half_plane_cpp(const std::vector<double>& x, const std::vector<double>& y, const Rcpp::NumericVector& scores, const Rcpp::Nullable<Rcpp::List>& constraint, const double to_beat, const int threads);
+RcppExport SEXP _safepolicy_best_half_plane_cpp(SEXP xSEXP, SEXP ySEXP, SEXP scoresSEXP, SEXP constraintSEXP, SEXP to_beatSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type y(ySEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type scores(scoresSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::Nullable<Rcpp::List>& >::type constraint(constraintSEXP);
+    Rcpp::traits::input_parameter< const double >::type to_beat(to_beatSEXP);
+    Rcpp::traits::input_parameter< const int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(best_half_plane_cpp(x, y, scores, constraint, to_beat, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// good_half_space_cpp
+std::vector<double> good_half_space_cpp(const std::vector<std::vector<double>>& terms, const std::vector<double>& scores, const int threads);
+RcppExport SEXP _safepolicy_good_half_space_cpp(SEXP termsSEXP, SEXP scoresSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::vector<std::vector<double>>& >::type terms(termsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type scores(scoresSEXP);
+    Rcpp::traits::input_parameter< const int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(good_half_space_cpp(terms, scores, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
 
 static const R_CallMethodDef CallEntries[] = {
     {"_safepolicy_fit_regression_cpp", (DL_FUNC) &_safepolicy_fit_regression_cpp, 7},
     {"_safepolicy_predict_regression_cpp", (DL_FUNC) &_safepolicy_predict_regression_cpp, 3},
     {"_safepolicy_cross_predict_regression_cpp", (DL_FUNC) &_safepolicy_cross_predict_regression_cpp, 9},
+    {"_safepolicy_quantise_cpp", (DL_FUNC) &_safepolicy_quantise_cpp, 1},
+    {"_safepolicy_best_threshold_cpp", (DL_FUNC) &_safepolicy_best_threshold_cpp, 5},
+    {"_safepolicy_best_quadrant_cpp", (DL_FUNC) &_safepolicy_best_quadrant_cpp, 5},
+    {"_safepolicy_best_half_plane_cpp", (DL_FUNC) &_safepolicy_best_half_plane_cpp, 6},
+    {"_safepolicy_good_half_space_cpp", (DL_FUNC) &_safepolicy_good_half_space_cpp, 3},
     {NULL, NULL, 0}
 };
 

@@ -1,0 +1,42 @@
+test_that("quadrant searches equal a listing of the class", {
+  set.seed(1)
+  expect_exact_searches(repeat_cases(150, function() {
+    data <- random_covariates(sample(8:40, 1), sample(3, 1))
+    compare_with_listing(quadrant_rules(), data, all_quadrants(data))
+  }))
+})
+
+test_that("large quadrant searches equal cumulative sums over a grid", {
+  set.seed(2)
+  n <- 3000
+  data <- data.frame(a = sample(200, n, TRUE), b = sample(150, n, TRUE))
+  scores <- rnorm(n) + 0.05
+  corners <- function(values) {
+    grid <- tapply(values, data, sum, default = 0)
+    flips <- list(grid, grid[200:1, ], grid[, 150:1], grid[200:1, 150:1])
+    spans <- lapply(list(rowSums(grid), colSums(grid)), function(sums) dist_along(cumsum(sums)))
+    c(unlist(lapply(flips, function(cells) apply(apply(cells, 2, cumsum), 1, cumsum))), unlist(spans))
+  }
+  dist_along <- function(sums) outer(sums, sums, "-")[lower.tri(diag(length(sums)))]
+  values <- corners(scores)
+  x <- frame_of(data)
+  expect_equal(best_rule(quadrant_rules(), x, scores)$value, max(values))
+  capped <- best_rule_within(quadrant_rules(), x, scores, budget_of(0.2, n), leaf(0))
+  expect_true(capped$exact && capped$binding)
+  expect_equal(capped$value, max(values[corners(rep(1, n)) <= 600]))
+})
+
+test_that("one factor may have many levels, and two are refused by name", {
+  set.seed(3)
+  site <- factor(sample(paste0("site_", 1:25), 200, TRUE))
+  data <- data.frame(site, ward = sample(site), flag = rep(c(TRUE, FALSE), 100))
+  scores <- rnorm(200)
+  sums <- tapply(scores, data[c("site", "flag")], sum, default = 0)
+  rules <- quadrant_rules(~ site + flag)
+  found <- best_rule(rules, frame_of(data), scores)
+  expect_equal(found$value, max(colSums(pmax(cbind(sums, rowSums(sums)), 0))))
+  capped <- best_rule_within(rules, frame_of(data), scores, budget_of(0.1, 200), leaf(0))
+  expect_lte(sum(rule_actions(capped$rule, frame_of(data))), 20)
+  expect_gte(capped$bound, capped$value)
+  expect_error(best_rule(quadrant_rules(), frame_of(data), scores), "`site` and `ward`")
+})
