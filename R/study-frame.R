@@ -60,7 +60,9 @@ prediction_frame <- function(specs, data) {
 }
 
 conform_column <- function(values, spec, row_numbers = seq_along(values)) {
-  if (is_categorical(spec)) return(as_levels(values, spec$levels))
+  if (is_categorical(spec)) {
+    return(structure(as_levels(values, spec$levels), class = unique(c(spec$kind, "factor"))))
+  }
   kinds <- c(spec$kind, column_kind(values))
   comparable <- kinds[1] == kinds[2] || all(kinds %in% c("numeric", "logical"))
   if (!comparable && !all(is.na(values))) {
