@@ -12,6 +12,30 @@ Rcpp::Rostream<true>&  Rcpp::Rcout = Rcpp::Rcpp_cout_get();
 Rcpp::Rostream<false>& Rcpp::Rcerr = Rcpp::Rcpp_cerr_get();
 #endif
 
+// borrow_objective_cpp
+Rcpp::List borrow_objective_cpp(const Rcpp::List& samples, const Rcpp::List& criterion, const arma::vec& theta);
+RcppExport SEXP _safepolicy_borrow_objective_cpp(SEXP samplesSEXP, SEXP criterionSEXP, SEXP thetaSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type samples(samplesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type criterion(criterionSEXP);
+    Rcpp::traits::input_parameter< const arma::vec& >::type theta(thetaSEXP);
+    rcpp_result_gen = Rcpp::wrap(borrow_objective_cpp(samples, criterion, theta));
+    return rcpp_result_gen;
+END_RCPP
+}
+// borrow_optimum_cpp
+Rcpp::NumericVector borrow_optimum_cpp(const Rcpp::List& samples, const Rcpp::List& criterion, const arma::mat& starts);
+RcppExport SEXP _safepolicy_borrow_optimum_cpp(SEXP samplesSEXP, SEXP criterionSEXP, SEXP startsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type samples(samplesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type criterion(criterionSEXP);
+    Rcpp::traits::input_parameter< const arma::mat& >::type starts(startsSEXP);
+    rcpp_result_gen = Rcpp::wrap(borrow_optimum_cpp(samples, criterion, starts));
+    return rcpp_result_gen;
+END_RCPP
+}
 // fit_regression_cpp
 Rcpp::List fit_regression_cpp(const Rcpp::NumericMatrix& x, const Rcpp::NumericVector& y, const Rcpp::NumericVector& weights, const Rcpp::IntegerVector& cluster, const Rcpp::IntegerVector& training, bool flexible, int threads);
 RcppExport SEXP _safepolicy_fit_regression_cpp(SEXP xSEXP, SEXP ySEXP, SEXP weightsSEXP, SEXP clusterSEXP, SEXP trainingSEXP, SEXP flexibleSEXP, SEXP threadsSEXP) {
@@ -125,6 +149,8 @@ END_RCPP
 }
 
 static const R_CallMethodDef CallEntries[] = {
+    {"_safepolicy_borrow_objective_cpp", (DL_FUNC) &_safepolicy_borrow_objective_cpp, 3},
+    {"_safepolicy_borrow_optimum_cpp", (DL_FUNC) &_safepolicy_borrow_optimum_cpp, 3},
     {"_safepolicy_fit_regression_cpp", (DL_FUNC) &_safepolicy_fit_regression_cpp, 7},
     {"_safepolicy_predict_regression_cpp", (DL_FUNC) &_safepolicy_predict_regression_cpp, 3},
     {"_safepolicy_cross_predict_regression_cpp", (DL_FUNC) &_safepolicy_cross_predict_regression_cpp, 9},

@@ -1,0 +1,78 @@
+# What a fit keeps for its reports: counts and means, never rows.
+
+profile_bins <- 12
+min_bin_rows <- 5
+
+study_facts <- function(study, terms) {
+  controls <- study$treated == 0
+  list(
+    outcome = study$outcome, treatment = study$treatment, labels = study$labels, sign = study$sign,
+    rows = study_size(study), controls = sum(controls), specs = study$x$specs,
+    clusters = if (!is.null(study$cluster)) count_units(study),
+    weighted = any(study$weights != study$weights[1]), has_cost = any(study$cost != 0),
+    randomised = !is.null(study$propensity), lacks_overlap = sum(!terms$scores$overlap)
+  )
+}
+
+history_facts <- function(terms, history, settings) {
+  facts <- list(
+    rows = terms$sizes[["given"]], alike = terms$sizes[["alike"]], obstacle = terms$obstacle,
+    clusters = if (!is.null(history$cluster)) count_units(history), bounds = settings$bounds,
+    weighted = any(history$weights != history$weights[1]), unmatched = 1, effective_size = 0
+  )
+  if (is.null(terms$history)) return(facts)
+  shift <- new_direction(terms, "tapered")$moments
+  facts$unmatched <- terms$overlap$unmatched
+  facts$effective_size <- shift$effective_size
+  c(facts, list(
+    shift = if (shift$share > 0) shift, adjusted = if (isTRUE(terms$adjusted)) experiment_moments(terms),
+    balance = balance_table(terms, history)
+  ))
+}
+
+# Differences are history minus experiment, in standard deviations of the experiment.
+balance_table <- function(terms, history) {
+  encoder <- terms$reader$encoder
+  means <- function(rows) weighted_means(encode(encoder, rows$x), rows$weights)
+  own <- means(terms$study)
+  old <- means(history)
+  list2DF(lapply(FUN = unname, list(
+    covariate = as.character(names(own)), experiment = own, historical = old,
+    before = (old - own) / terms$reader$scaler$spread, after = terms$overlap$imbalance
+  )))
+}
+
+# Adds the model of w(s) that predict() uses, and its profiles for plot().
+with_weight <- function(fit, terms) {
+  used <- fit_result(fit)$used
+  fit$weight <- list(
+    scale = used$scale, reach = used$reach, tilts = used$tilts, reader = terms$reader,
+    ratio = terms$overlap$ratio
+  )
+  x <- terms$study$x
+  weights <- weight_at(fit$weight, x)
+  fit$profiles <- Map(weight_profile, frame_columns(x, names(x$specs)), x$specs, list(weights))
+  fit
+}
+
+# The mean weight by label, or in bins of about equal size.
+weight_profile <- function(column, spec, weights) {
+  seen <- !is.na(column)
+  values <- as.double(column[seen])
+  bin <- values
+  if (!is.factor(column) && length(unique(utils::head(values, 1000))) > profile_bins) {
+    count <- max(1, min(profile_bins, length(values) %/% (2 * min_bin_rows)))
+    bin <- findInterval(values, sort(values)[ceiling(seq_len(count - 1) * length(values) / count)])
+  }
+  sums <- unname(rowsum(cbind(rep(1, length(values)), values, weights[seen]), bin))
+  sums <- sums[sums[, 1] >= min_bin_rows, , drop = FALSE]
+  at <- sums[, 2] / sums[, 1]
+  list2DF(list(value = profile_values(at, spec), weight = sums[, 3] / sums[, 1], rows = sums[, 1]))
+}
+
+profile_values <- function(at, spec) {
+  switch(spec$kind,
+    numeric = at, logical = at > 0.5, date = .Date(at), datetime = .POSIXct(at, "UTC"),
+    factor(spec$levels[round(at)], spec$levels)
+  )
+}

@@ -1,0 +1,65 @@
+# The door for historical data: it is read as the study's own rows were.
+
+min_historical_units <- 10
+
+# A study-like list of control rows: x, y, weights and cluster.
+read_history <- function(study, historical, settings) {
+  data <- as_plain_data(historical)
+  check_history_columns(study, data)
+  role <- function(name) {
+    column <- study$role_names[[name]]
+    role_values(settings[[name]] %||% if (isTRUE(column %in% names(data))) column, data, name)
+  }
+  roles <- list(weights = role("weights"), cluster = role("cluster"))
+  y <- read_outcome(study$outcome_expr, study$outcome, data, seq_len(nrow(data)))
+  kept <- usable_rows(data, y, numeric(length(y)), roles$weights, settings$drop_missing)
+  check_only_controls(study, data, kept)
+  roles <- read_roles(lapply(roles, `[`, kept), kept)
+  history <- list(
+    x = frame_rows(prediction_frame(study$x$specs, data), kept), y = y[kept],
+    weights = roles$weights, cluster = roles$cluster
+  )
+  if (count_units(history) < min_historical_units) {
+    refuse(c(
+      "{.arg historical} needs at least {min_historical_units} rows or clusters.",
+      x = "It has {count_units(history)}."
+    ))
+  }
+  history
+}
+
+check_history_columns <- function(study, data) {
+  if (nrow(data) == 0) refuse("{.arg historical} has no rows.")
+  covariates <- unlist(lapply(study$x$specs, function(spec) spec$expr$columns))
+  absent <- setdiff(c(study$outcome_expr$columns, covariates), names(data))
+  if (length(absent) > 0) {
+    refuse(c(
+      "{.arg historical} lacks the column{?s} {.var {absent}}.",
+      i = "It needs the study's outcome and covariates. Add what it lacks, or change the formula."
+    ))
+  }
+}
+
+# The treatment column is optional. If it is there, it must name no arm but the control.
+check_only_controls <- function(study, data, kept) {
+  if (!study$treatment %in% names(data)) return(invisible())
+  arm <- as.character(role_values(study$treatment, data, "treatment")[kept])
+  control <- study$labels[1]
+  spellings <- Find(function(both) control %in% both, list(c("0", "FALSE"), c("1", "TRUE")))
+  other <- !arm %in% c(control, spellings, NA)
+  if (any(other)) {
+    refuse(c(
+      "{.arg historical} must hold only controls, where {.var {study$treatment}} is {.val {control}}.",
+      x = "It is {.val {utils::head(unique(arm[other]), 3)}} in {describe_rows(kept[other])}.",
+      i = "Remove the treated rows."
+    ))
+  }
+}
+
+history_rows <- function(history, rows) {
+  weights <- history$weights[rows]
+  list(
+    x = frame_rows(history$x, rows), y = history$y[rows], weights = weights / mean(weights),
+    cluster = if (!is.null(history$cluster)) renumber(history$cluster[rows])
+  )
+}

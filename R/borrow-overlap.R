@@ -1,0 +1,125 @@
+# Where the two samples overlap, and the weights that make the history resemble the experiment.
+# Nothing here reads an outcome.
+
+# The density ratio has few parameters, so more rows than this from a sample add only time.
+max_ratio_rows <- 25000
+
+# For each covariate, the labels or the range that a sample covers, and whether it has NA.
+covariate_support <- function(x) {
+  lapply(frame_columns(x, names(x$specs)), function(column) {
+    missing <- anyNA(column)
+    if (is.factor(column)) return(list(labels = observed_levels(column), missing = missing))
+    if (missing) column <- column[!is.na(column)]
+    if (length(column) == 0) return(list(limits = c(Inf, -Inf), missing = TRUE))
+    # A small sample's range falls short of its population's.
+    ends <- c(min(column), max(column))
+    list(limits = ends + c(-1, 1) * diff(ends) * min(0.5, 10 / length(column)), missing = missing)
+  })
+}
+
+# For each covariate, whether each row lies within the support.
+supported_by_covariate <- function(support, x) {
+  Map(function(covered, column) {
+    inside <- if (is.factor(column)) {
+      (levels(column) %in% covered$labels)[column]
+    } else {
+      column >= covered$limits[1] & column <= covered$limits[2]
+    }
+    if (anyNA(inside)) inside[is.na(inside)] <- covered$missing
+    inside
+  }, support, frame_columns(x, names(support)))
+}
+
+is_supported <- function(support, x) {
+  Reduce(`&`, supported_by_covariate(support, x), rep(TRUE, frame_size(x)))
+}
+
+# Plain data that gives mu(s), the experiment's density over the history's, at any row.
+# A built-in learner is used whatever the study's, because the fit keeps this model.
+fit_density_ratio <- function(study, history, designs) {
+  samples <- list(study, history)
+  rows <- lapply(samples, function(sample) spaced_rows(study_size(sample), max_ratio_rows))
+  weights <- Map(function(sample, at) sample$weights[at], samples, rows)
+  units <- Map(function(sample, at, sign) sign * (sample$cluster[at] %||% at), samples, rows, c(1, -1))
+  model <- fit_learner(
+    if (identical(study$learner, "linear")) "linear" else "additive",
+    do.call(rbind, Map(function(x, at) x[at, , drop = FALSE], designs, rows)),
+    rep(c(1, 0), lengths(rows)), unlist(weights),
+    if (!is.null(study$cluster %||% history$cluster)) unlist(units)
+  )
+  list(
+    model = model, prior_odds = sum(weights[[1]]) / sum(weights[[2]]),
+    # Past this ratio, one historical row would count for more than one concurrent control.
+    limit = max(4, study_size(history) / sum(study$treated == 0)),
+    support = covariate_support(history$x)
+  )
+}
+
+# Steps of the golden ratio spread evenly, and line up with no cycle in the rows.
+spaced_rows <- function(size, count) {
+  if (size <= count) return(seq_len(size))
+  which((seq_len(size) * (sqrt(5) - 1) / 2) %% 1 < count / size)
+}
+
+density_ratio <- function(ratio, design) {
+  exp(pmin(predict_learner(ratio$model, design, "link"), 30)) / ratio$prior_odds
+}
+
+# The most that may be borrowed at a row: 1, falling to 0 as the history runs out.
+overlap_taper <- function(ratio, mu, supported = TRUE) {
+  supported * pmin(1, pmax(0, 2 - mu / ratio$limit))
+}
+
+# Corrects `mass` on the history so that its total and its covariate means equal those of `target`
+# on the experiment (Deville and Sarndal, 1992). Then no linear error in either nuisance model
+# becomes a bias, and extrapolation shows in the variance.
+calibrate <- function(mass, x, target, target_x) {
+  total <- sum(target)
+  if (total == 0 || sum(mass) == 0) return(0 * mass)
+  mass <- mass / sum(mass)
+  if (ncol(x) == 0) return(total * mass)
+  centre <- drop(crossprod(x, mass))
+  spread <- crossprod(x * sqrt(mass)) - tcrossprod(centre)
+  imbalance <- drop(crossprod(target_x, target)) / total - centre
+  slopes <- solve(spread + diag(0.01 / length(mass), ncol(x)), imbalance, tol = 0)
+  total * mass * (1 + drop(x %*% slopes) - sum(centre * slopes))
+}
+
+# Plain data that standardises the encoded covariates by the experiment's means and spreads.
+new_scaler <- function(design) {
+  centre <- colMeans(design)
+  spread <- sqrt(colMeans((design - rep(centre, each = nrow(design)))^2))
+  list(centre = centre, spread = ifelse(spread > 1e-12 * abs(centre), spread, Inf))
+}
+
+standardise <- function(scaler, design) {
+  for (j in seq_len(ncol(design))) {
+    design[, j] <- (design[, j] - scaler$centre[j]) / scaler$spread[j]
+  }
+  design
+}
+
+weighted_means <- function(x, weights) drop(crossprod(x, weights)) / sum(weights)
+
+effective_size <- function(weights) if (any(weights != 0)) sum(weights)^2 / sum(weights^2) else 0
+
+# Each row's `mass`, its weight in a sum over its sample when all that may be borrowed is.
+# `tapered` leaves out the rows with no counterpart, and `whole` extrapolates to them.
+weigh_samples <- function(study, history, designs, scaled) {
+  ratio <- fit_density_ratio(study, history, designs)
+  mu <- lapply(designs, density_ratio, ratio = ratio)
+  taper <- overlap_taper(ratio, mu[[1]], is_supported(ratio$support, study$x))
+  own <- study$weights / study_size(study)
+  old <- history$weights * mu[[2]]
+  tapered_old <- old * overlap_taper(ratio, mu[[2]])
+  if (sum(tapered_old) == 0) taper[] <- 0
+  masses <- function(target, mass) list(target, calibrate(mass, scaled[[2]], target, scaled[[1]]))
+  whole <- masses(own, old)
+  untapered <- all(taper == 1) && identical(old, tapered_old)
+  list(
+    ratio = ratio, whole = whole,
+    tapered = if (untapered) whole else masses(own * taper, tapered_old),
+    unmatched = 1 - sum(own * taper),
+    imbalance = weighted_means(scaled[[2]], tapered_old) - weighted_means(scaled[[1]], own * taper)
+  )
+}

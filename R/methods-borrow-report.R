@@ -1,0 +1,178 @@
+# The sentences and tables that report a borrowed estimate.
+
+# Amounts in the outcome's units, all to the precision that the experiment supports.
+amount_formatter <- function(fit) {
+  width <- diff(fit_result(fit, method = "edo")$interval)
+  digits <- if (width > 0) max(0, 2 - floor(log10(width))) else 3
+  function(value) formatC(round(value, digits) + 0, digits, format = "f", big.mark = ",", width = 1)
+}
+
+describe_interval <- function(result, fit) {
+  ends <- amount_formatter(fit)(result$interval)
+  sprintf("%g%% interval %s to %s", 100 * fit$level, ends[1], ends[2])
+}
+
+describe_effect <- function(study) {
+  sprintf(
+    "Average effect of %s (%s against %s) on %s%s", study$treatment, study$labels[2],
+    study$labels[1], describe_outcome(study), if (study$has_cost) ", net of cost" else ""
+  )
+}
+
+borrow_heading <- function(fit) {
+  result <- fit_result(fit)
+  estimate <- sprintf(
+    "%s estimate: %s (%s)", borrow_methods[[fit$method]]$label,
+    amount_formatter(fit)(result$estimate), describe_interval(result, fit)
+  )
+  list(unlist(wrap_paragraphs(c(describe_effect(fit$study), estimate))))
+}
+
+borrow_findings <- function(fit) {
+  wrap_paragraphs(c(
+    paste(c(describe_assumption(fit), describe_assignment(fit$study)), collapse = " "),
+    describe_samples(fit), describe_shift(fit), describe_tipping_point(fit)
+  ))
+}
+
+describe_assumption <- function(fit) {
+  solution <- fit$solutions[[fit$method]]
+  bound <- allowed_shift(solution, fit$max_bias)
+  if (solution$trusted$moments$share == 0) return("No historical control is borrowed.")
+  if (bound == Inf) {
+    return(paste(
+      "The interval holds however far the historical outcomes have shifted, because it rests on the",
+      "experiment's own controls. Only the estimate borrows, so it is a little off centre."
+    ))
+  }
+  shift <- fit_shift(fit)
+  c(
+    sprintf("The interval assumes %s between historical and concurrent controls.", name_bound(bound)),
+    if (!is.null(shift) && contradicts(shift, bound)) "THE DATA CONTRADICT THIS: do not rely on it.",
+    if (extrapolates(fit, fit$method)) {
+      sprintf(
+        "It also extrapolates to the %s of the experiment that has no historical counterpart.",
+        format_share(fit$history$unmatched)
+      )
+    }
+  )
+}
+
+name_bound <- function(bound) {
+  if (bound == 0) return("no shift")
+  if (bound == Inf) "any shift" else paste("a shift of at most", format_amount(bound))
+}
+
+extrapolates <- function(fit, method) {
+  identical(borrow_methods[[method]]$reach, "whole") && fit$history$unmatched >= 0.01
+}
+
+describe_assignment <- function(study) {
+  if (study$randomised) return(NULL)
+  c(
+    "Propensities are estimated, so the result assumes no unmeasured confounding.",
+    if (study$lacks_overlap > 0) {
+      sprintf("%s of rows lack overlap between the arms.", format_share(study$lacks_overlap / study$rows))
+    }
+  )
+}
+
+describe_size <- function(sample) {
+  paste0(
+    format_amount(sample$rows), if (sample$weighted) " weighted", " rows",
+    if (!is.null(sample$clusters)) sprintf(" in %s clusters", format_amount(sample$clusters))
+  )
+}
+
+describe_samples <- function(fit) {
+  study <- fit$study
+  history <- fit$history
+  own <- sprintf(
+    "The experiment has %s; %s rows are controls.", describe_size(study), format_amount(study$controls)
+  )
+  if (is.null(history)) return(own)
+  unclustered <- !is.null(study$clusters) && is.null(history$clusters)
+  result <- fit_result(fit)
+  use <- if (is.null(history$obstacle)) {
+    sprintf(
+      "It gets %s of the weight in the control mean, as much as %s more controls.",
+      format_share(borrowed_share(result)), format_amount(round(effective_controls(fit, result)))
+    )
+  } else {
+    sprintf("Too few resemble the experiment, above all in %s.", history$obstacle)
+  }
+  paste0(
+    own, " The history has ", describe_size(history), if (unclustered) ", taken as independent", ". ", use
+  )
+}
+
+describe_shift <- function(fit) {
+  if (is.null(fit$history)) return(NULL)
+  shift <- fit_shift(fit)
+  if (is.null(shift)) return("Shift: unknown, because the samples do not overlap.")
+  amount <- amount_formatter(fit)
+  verdict <- if (excludes_zero(shift)) {
+    "That is evidence of a real shift."
+  } else {
+    sprintf("An average shift as large as %s cannot be ruled out.", amount(max(abs(shift$interval))))
+  }
+  sprintf(
+    "Shift: at equal covariates, historical minus concurrent controls' mean %s is %s (%s). %s",
+    fit$study$outcome, amount(shift$estimate), describe_interval(shift, fit), verdict
+  )
+}
+
+describe_tipping_point <- function(fit) {
+  solution <- fit$solutions[[fit$method]]
+  point <- tipping_point(solution, fit$level)
+  if (is.na(point)) return(NULL)
+  if (point == Inf) return("Tipping point: none. The interval excludes zero at every max_bias.")
+  finding <- if (point == 0) {
+    "Tipping point: 0. The interval includes zero even if no shift is assumed (max_bias = 0)."
+  } else {
+    sprintf(
+      "Tipping point: %1$s. The interval excludes zero if the shift is assumed to be under %1$s at every covariate value (max_bias).",
+      format_amount(point)
+    )
+  }
+  paste(c(finding, tipping_caveat(fit, solution, point)), collapse = " ")
+}
+
+tipping_caveat <- function(fit, solution, point) {
+  shift <- fit_shift(fit)
+  if (!is.null(solution$guarded) && excludes_zero(borrow_result(solution, Inf, fit$level))) {
+    return("With no bound it rests on the experiment's own controls, and then it excludes zero.")
+  }
+  if (point == 0 || is.null(shift)) return(NULL)
+  if (contradicts(shift, point)) return("The data show a larger shift, so that cannot be assumed.")
+  if (max(abs(shift$interval)) > point) {
+    "The data allow a larger shift, so that claim needs outside knowledge."
+  }
+}
+
+describe_weight <- function(fit) {
+  weight <- fit$weight
+  if (weight$scale == 0 || weight$reach == "whole") return(NULL)
+  varying <- weight_covariates(weight)
+  if (length(varying) > 0) {
+    sprintf("The share borrowed varies with %s, because the shift or the noise does.", toString(varying))
+  } else {
+    "The share borrowed is the same wherever the samples overlap."
+  }
+}
+
+weight_covariates <- function(weight) {
+  unique(weight$reader$owners[unlist(lapply(weight$tilts, `[[`, "columns"))])
+}
+
+describe_overlap <- function(history) {
+  if (is.null(history$shift)) return(NULL)
+  sprintf(
+    paste(
+      "Overlap: %s of the %s historical rows lie within the experiment's range of covariates.",
+      "Weighted to resemble it, they count as %s. The history has no counterpart for %s of the experiment."
+    ),
+    format_amount(history$alike), format_amount(history$rows),
+    format_amount(round(history$effective_size)), format_share(history$unmatched)
+  )
+}
