@@ -1,0 +1,15 @@
+# Installs what is missing, then runs the tests. From the checkout's root: Rscript tools/test.R
+source("tools/setup.R")
+set_up(setdiff(names(declared_packages("Suggests")), c("knitr", "rmarkdown")))
+
+Sys.setenv(NOT_CRAN = "true")
+results <- as.data.frame(testthat::test_dir(
+  "tests/testthat",
+  package = "safepolicy", load_package = "installed", reporter = "summary", stop_on_failure = FALSE
+))
+failed <- results$failed > 0 | results$error
+skipped <- results$skipped & !failed
+cat(sprintf(
+  "tests: %d passed, %d failed, %d skipped\n", sum(!failed & !skipped), sum(failed), sum(skipped)
+))
+quit(status = as.integer(any(failed)))
