@@ -41,3 +41,7 @@ good_half_space_cpp <- function(terms, scores, threads) {
     .Call(`_safepolicy_good_half_space_cpp`, terms, scores, threads)
 }
 
+bootstrap_quantile_cpp <- function(totals, weights, critical) {
+    .Call(`_safepolicy_bootstrap_quantile_cpp`, totals, weights, critical)
+}
+

@@ -55,7 +55,7 @@ action_share <- function(policy, action) sum(policy$shares[leaf_actions(policy$r
 #' @export
 print.safepolicy_fit <- function(x, ...) {
   check_policy(x)
-  write_blocks(c(wrap_paragraphs(policy_headline(x)), rule_blocks(x), search_caveat(x)))
+  write_blocks(c(wrap_paragraphs(policy_headline(x)), policy_blocks(x), search_caveat(x)))
   invisible(x)
 }
 
@@ -71,12 +71,17 @@ print.summary.safepolicy_fit <- function(x, ...) {
   policy <- x$policy
   write_blocks(c(
     wrap_paragraphs(c(policy_headline(policy), describe_study(policy$study))),
-    rule_blocks(policy), wrap_paragraphs(c(policy_explanation(policy), describe_search(policy)))
+    policy_blocks(policy), wrap_paragraphs(c(policy_explanation(policy), describe_search(policy)))
   ))
   invisible(x)
 }
 
 search_caveat <- function(policy) if (!policy$exact) wrap_paragraphs(describe_search(policy))
+
+policy_blocks <- function(policy) UseMethod("policy_blocks")
+
+#' @export
+policy_blocks.safepolicy_fit <- function(policy) rule_blocks(policy)
 
 # One block for each decision, listing its rules.
 rule_blocks <- function(policy) {

@@ -52,7 +52,8 @@ rule_leaves <- function(rule, x, on_undecided = function(test, rows) NULL) {
 }
 
 # Rows that the rule cannot decide follow `fallback`. Without one they are an error, not a guess.
-rule_actions <- function(rule, x, fallback = NULL) {
+# A fallback may carry a fallback of its own, as when a fitted policy is a baseline.
+rule_actions <- function(rule, x, fallback = rule$fallback) {
   on_undecided <- function(test, rows) if (is.null(fallback)) refuse_undecided(test, x, rows)
   actions <- leaf_actions(rule)[rule_leaves(rule, x, on_undecided)]
   if (anyNA(actions)) {

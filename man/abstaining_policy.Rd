@@ -78,6 +78,7 @@ Sawarni, Jin, Whitehouse and Syrgkanis (2026). Policy learning with abstention.
 Other learners: 
 \code{\link{margin_policy}()},
 \code{\link{robust_policy}()},
+\code{\link{safe_policy}()},
 \code{\link{welfare_policy}()}
 }
 \concept{learners}

@@ -44,6 +44,7 @@ Sawarni, Jin, Whitehouse and Syrgkanis (2026). Policy learning with abstention.
 Other learners: 
 \code{\link{abstaining_policy}()},
 \code{\link{margin_policy}()},
+\code{\link{safe_policy}()},
 \code{\link{welfare_policy}()}
 }
 \concept{learners}

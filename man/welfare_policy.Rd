@@ -44,6 +44,7 @@ methods for treatment choice. \emph{Econometrica} 86(2), 591-616.
 Other learners: 
 \code{\link{abstaining_policy}()},
 \code{\link{margin_policy}()},
-\code{\link{robust_policy}()}
+\code{\link{robust_policy}()},
+\code{\link{safe_policy}()}
 }
 \concept{learners}

@@ -147,6 +147,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// bootstrap_quantile_cpp
+double bootstrap_quantile_cpp(const Rcpp::NumericVector& totals, const Rcpp::NumericVector& weights, double critical);
+RcppExport SEXP _safepolicy_bootstrap_quantile_cpp(SEXP totalsSEXP, SEXP weightsSEXP, SEXP criticalSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type totals(totalsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type weights(weightsSEXP);
+    Rcpp::traits::input_parameter< double >::type critical(criticalSEXP);
+    rcpp_result_gen = Rcpp::wrap(bootstrap_quantile_cpp(totals, weights, critical));
+    return rcpp_result_gen;
+END_RCPP
+}
 
 static const R_CallMethodDef CallEntries[] = {
     {"_safepolicy_borrow_objective_cpp", (DL_FUNC) &_safepolicy_borrow_objective_cpp, 3},
@@ -159,6 +171,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_safepolicy_best_quadrant_cpp", (DL_FUNC) &_safepolicy_best_quadrant_cpp, 5},
     {"_safepolicy_best_half_plane_cpp", (DL_FUNC) &_safepolicy_best_half_plane_cpp, 6},
     {"_safepolicy_good_half_space_cpp", (DL_FUNC) &_safepolicy_good_half_space_cpp, 3},
+    {"_safepolicy_bootstrap_quantile_cpp", (DL_FUNC) &_safepolicy_bootstrap_quantile_cpp, 3},
     {NULL, NULL, 0}
 };
 

@@ -1,0 +1,96 @@
+# The guarded lower bound.
+#
+# A normal bound fails when the test rows happen to lack a rare, harmful score: the mean is then too
+# high and the standard error too low. Gaffke's bound adds one unit at the worst possible value and
+# takes a quantile of the Bayesian bootstrap; for a yes/no variable it is Clopper and Pearson's.
+# Outcomes have no known worst value, so the added unit is a typical harmful score of the kind that
+# carries the variance: E[harm^3] / E[harm^2]. That is the worst value when harm has one size, and
+# otherwise at least twice what it takes to cancel the error that skewness leaves in the bootstrap.
+
+# Returns function(change, critical). The training rows only help to size the added unit.
+guarded_bound <- function(train, test) {
+  both <- function(get) c(get(train), get(test))
+  weights <- both(function(part) part$study$weights)
+  cluster <- both(function(part) part$study$cluster)
+  overlap <- both(function(part) part$overlap)
+  sizes <- cluster_sums(weights, cluster)
+  tested <- seq_along(sizes) > count_units(train$study)
+  whole <- assigned_whole(both(function(part) part$study$treated), cluster)
+  redrawn <- redrawn_harm(
+    both(function(part) part$residual), both(function(part) part$propensity), weights,
+    if (whole) cluster
+  )
+  function(change, critical) {
+    gains <- c(row_gains(train, change$train), row_gains(test, change$test))
+    totals <- cluster_sums(weights * gains, cluster)
+    shortfall <- sizes * sum(totals) / sum(sizes) - totals
+    moved <- c(change$train, change$test) * overlap
+    harm <- max(redrawn(moved), typical_harm(tail_moments(shortfall)))
+    estimate <- sum(totals[tested]) / sum(sizes[tested])
+    added <- min(0, estimate) * mean(sizes) - harm
+    bootstrap_quantile_cpp(c(totals[tested], added), c(sizes[tested], mean(sizes)), critical)
+  }
+}
+
+assigned_whole <- function(treated, cluster) {
+  !is.null(cluster) && all(treated == treated[match(cluster, cluster)])
+}
+
+# The harm that the changed units could have shown: any unit's residual, from either arm and any
+# part of the study, under either assignment. `cluster` gives the units that were assigned.
+redrawn_harm <- function(residual, propensity, weights, cluster) {
+  sizes <- cluster_sums(weights, cluster)
+  chance <- cluster_sums(weights * propensity, cluster) / sizes
+  totals <- cluster_sums(weights * residual, cluster)
+  high <- tail_moments(totals)
+  low <- tail_moments(-totals)
+  function(change) {
+    change <- cluster_sums(weights * change, cluster) / sizes
+    moved <- which(change != 0)
+    factors <- c(change[moved] / chance[moved], -change[moved] / (1 - chance[moved]))
+    chances <- c(chance[moved], 1 - chance[moved])
+    typical_harm(tail_moments(factors, chances) * low + tail_moments(-factors, chances) * high)
+  }
+}
+
+# The second and third moments of the positive values.
+tail_moments <- function(values, chances = 1) {
+  squares <- chances * (values > 0) * values * values
+  c(sum(squares), sum(squares * values))
+}
+
+typical_harm <- function(moments) if (moments[1] > 0) moments[2] / moments[1] else 0
+
+# The critical value at which the largest of some correlated normal statistics errs with chance at
+# most `delta`. Hunter's bound charges each statistic only for passing while its nearest neighbour
+# does not, so near copies cost almost nothing. `totals` has a centred column for each statistic.
+joint_critical <- function(totals, delta) {
+  products <- crossprod(totals)
+  varies <- diag(products) > 0
+  alone <- stats::qnorm(delta, lower.tail = FALSE)
+  if (sum(varies) < 2) return(alone)
+  correlation <- stats::cov2cor(products[varies, varies])
+  angles <- acos(pmin(pmax(spanning_links(correlation), -1), 1))
+  # P(Z1 > z, Z2 <= z) is an integral over half the angle between them (Owen's T function).
+  nodes <- outer(angles / 2, (seq_len(16) - 0.5) / 16)
+  excess <- function(z) {
+    crossings <- angles / (2 * pi) * rowMeans(exp(-z^2 / (2 * cos(nodes)^2)))
+    (stats::pnorm(-z) + sum(crossings)) / delta - 1
+  }
+  bonferroni <- stats::qnorm(delta / sum(varies), lower.tail = FALSE)
+  stats::uniroot(excess, c(alone - 0.1, bonferroni + 0.1), tol = 1e-8)$root
+}
+
+# The correlations along the spanning tree that has the largest ones, by Prim's algorithm.
+spanning_links <- function(correlation) {
+  links <- numeric()
+  left <- seq_len(nrow(correlation))[-1]
+  nearest <- correlation[1, ]
+  while (length(left) > 0) {
+    joined <- left[which.max(nearest[left])]
+    links <- c(links, nearest[joined])
+    nearest <- pmax(nearest, correlation[joined, ])
+    left <- left[left != joined]
+  }
+  links
+}

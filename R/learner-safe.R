@@ -1,0 +1,146 @@
+#' Test whether a new rule beats the current one
+#'
+#' Learns candidate rules on one part of the rows and tests them against `baseline` on the other.
+#' The verdict is either to adopt a rule, with a lower bound on what it gains, or to keep the
+#' baseline. The chance of adopting a rule that is no better than the baseline is at most `delta`.
+#' Keeping the baseline is not evidence that no better rule exists.
+#'
+#' The promise covers one call. Calling again with other seeds, classes or methods until a rule
+#' passes breaks it.
+#'
+#' @section Methods:
+#' * `"anchored"` charges a toll for each override of the baseline, over a grid of tolls, and
+#'   returns the candidate with the best bound. It searches the rows that the baseline treats and
+#'   those it does not apart, so the result may be the baseline amended by a rule on each side.
+#' * `"abstention"` is Algorithm 3 of the paper: an abstaining policy for each bonus of a grid,
+#'   which follows the baseline where it abstains. It returns the first that passes.
+#' * `"ewm"` tests the one rule that did best on the training part.
+#' * `"hcpi_t"` and `"hcpi_ci"` (Thomas et al.) pick one rule on a fifth of the rows by its
+#'   predicted bound. They test it with Student's bound, which shares the faults of the normal one,
+#'   or with a clipped empirical Bernstein bound, which needs many rows.
+#'
+#' @section The test:
+#' The paper's normal bound certifies far too often when outcomes are rare or skewed, arms are
+#' unequal, or few rows or clusters differ from the baseline. The guarded test adds to the test part
+#' one harmful row or cluster, sized from the whole study's residuals, and takes a quantile of the
+#' Bayesian bootstrap. It draws no random numbers, and its bounds hold for all candidates at once.
+#' No test can allow for outcomes far more extreme than any in the study.
+#'
+#' With estimated propensities the verdict also assumes that the covariates hold every common cause
+#' of arm and outcome, and the test uses doubly robust scores even if the study asks for IPW. A
+#' changed row that lacks overlap is counted at its worst, and never in a candidate's favour.
+#'
+#' No outcome of the test part reaches a candidate. Scores that you gave to [policy_study()] come
+#' from models that saw every row, so they are used for the test only, and candidates learn from the
+#' study's own `learner`.
+#'
+#' @inheritParams welfare_policy
+#' @param baseline The current rule: one arm's label, a one-sided formula or a function of the data
+#'   that is `TRUE` for the rows to treat, or a fitted policy. Its abstentions count as coin flips.
+#'   It should not have been learned from this study's rows.
+#' @param method `"anchored"`, `"abstention"`, `"ewm"`, `"hcpi_t"` or `"hcpi_ci"`.
+#' @param delta The largest chance of a false certificate, as one number above 0 and below 0.5.
+#' @param split Each row's part, as a numeric vector: 1 to learn from and 2 to test on. `NULL` draws
+#'   the parts, stratified by arm and keeping clusters whole.
+#' @param test `"guarded"`, or `"normal"` to replicate the paper's bound with Bonferroni's
+#'   correction. The HCPI methods have their own bounds.
+#' @param grid The tolls or bonuses to try, as a numeric vector in the outcome's units. `NULL` scales
+#'   them by the outcome's standard deviation in the training part.
+#' @param outcome_range The lowest and highest possible outcome, as two numbers, for `"hcpi_ci"` and
+#'   for rows that lack overlap. `NULL` takes the range that was observed.
+#' @return A fitted policy; see [safepolicy_fit] for its methods. It is the rule that was tested if
+#'   one passed, and otherwise the baseline. `glance()` has `certified`, and the `lower_bound` and
+#'   `estimate` of the gain of the adopted candidate, or else of the one with the best bound. A gain
+#'   is an improvement net of cost, so it is positive for a better rule even where a lower outcome is
+#'   better, and `certified` is `lower_bound > 0`. The fit's `candidates` and `changes` are data
+#'   frames of the rules tested and of the groups whose arm changes.
+#' @references Sawarni, Jin, Whitehouse and Syrgkanis (2026). Policy learning with abstention.
+#'
+#' Thomas, Theocharous and Ghavamzadeh (2015). High confidence policy improvement. *ICML*.
+#' @family learners
+#' @seealso `vignette("safe-improvement", package = "safepolicy")` for measured error rates.
+#' @examplesIf requireNamespace("speff2trial", quietly = TRUE)
+#' data(ACTG175, package = "speff2trial")
+#' trial <- policy_study(cd420 ~ age + wtkg + karnof + cd40 + cd80,
+#'   data = ACTG175, treatment = "treat", propensity = 0.75
+#' )
+#' set.seed(1)
+#' fit <- safe_policy(trial, baseline = ~ cd40 < 350)
+#' summary(fit)
+#' glance(fit)
+#' @export
+safe_policy <- function(study, baseline, rules = tree_rules(), method = "anchored", delta = 0.05,
+                        split = NULL, test = "guarded", grid = NULL, outcome_range = NULL) {
+  check_study(study)
+  if (missing(baseline)) refuse("Give {.arg baseline}: the rule in use today, such as an arm.")
+  check_safety_settings(method, delta, test, grid, outcome_range, study)
+  setup <- list(
+    baseline = bind_baseline(baseline, study), rules = bind_rules(rules, study), method = method,
+    delta = delta, test = test, grid = grid, outcome_range = outcome_range
+  )
+  recipe <- safety_recipe(method, test)
+  parts <- draw_split(study, recipe$shares, split)
+  rows <- list(train = which(parts == 1), test = which(parts == 2))
+  actions <- study_actions(setup$baseline, study)
+  test_units <- count_test_units(study, rows$test)
+  train <- training_part(study, rows$train, actions, outcome_range)
+  candidates <- recipe$propose(train, c(setup, test_units = test_units))
+
+  held_out <- testing_part(study, rows$test, actions, outcome_range)
+  study$x <- frame_with(study$x, setup$baseline$specs)
+  changes <- lapply(candidates, function(candidate) {
+    change <- rule_actions(candidate$rule, study$x, baseline_fallback(setup$baseline)) - actions
+    lapply(rows, function(part) change[part])
+  })
+  results <- candidate_table(candidates, changes, held_out)
+  results$lower_bound <- recipe$bound(train, held_out, changes, delta) * results$differs
+  new_safe_policy(study, setup, candidates, results, train, held_out)
+}
+
+safety_recipe <- function(method, test) {
+  shared <- if (test == "guarded") guarded_bounds else normal_bounds
+  switch(method,
+    anchored = list(shares = c(1, 1), propose = anchored_candidates, bound = shared),
+    abstention = list(shares = c(1, 1), propose = abstention_candidates, bound = shared),
+    ewm = list(shares = c(1, 1), propose = welfare_candidates, bound = shared),
+    hcpi_t = hcpi_recipe(student_bound),
+    hcpi_ci = hcpi_recipe(clipped_bound)
+  )
+}
+
+check_safety_settings <- function(method, delta, test, grid, outcome_range, study) {
+  check_choice(method, c("anchored", "abstention", "ewm", "hcpi_t", "hcpi_ci"))
+  check_choice(test, c("guarded", "normal"))
+  if (!is_number(delta) || delta <= 0 || delta >= 0.5) {
+    refuse_argument("delta", "one number above 0 and below 0.5, such as 0.05", delta)
+  }
+  if (!is.null(grid) && !(are_finite(grid) && all(grid >= 0))) {
+    refuse_argument("grid", "one or more numbers of at least 0", grid)
+  }
+  if (!is.null(outcome_range)) check_outcome_range(outcome_range, range(study$y))
+}
+
+are_finite <- function(values) is.numeric(values) && length(values) > 0 && all(is.finite(values))
+
+check_outcome_range <- function(given, seen) {
+  if (!are_finite(given) || length(given) != 2 || given[1] > seen[1] || given[2] < seen[2]) {
+    need <- sprintf("two numbers that enclose the outcomes, %s to %s", seen[1], seen[2])
+    refuse_argument("outcome_range", need, given)
+  }
+}
+
+count_test_units <- function(study, rows) {
+  if (is.null(study$cluster)) return(length(rows))
+  for (part in list(rows, -rows)) {
+    counts <- vapply(0:1, function(arm) {
+      length(unique(study$cluster[part][study$treated[part] == arm]))
+    }, integer(1))
+    if (min(counts) < 2) {
+      refuse(c(
+        "Each of the two parts needs 2 clusters with rows of each arm, and one has {min(counts)}.",
+        x = "The study has {count_units(study)} clusters."
+      ))
+    }
+  }
+  length(unique(study$cluster[rows]))
+}
