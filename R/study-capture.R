@@ -2,7 +2,7 @@
 # another R process, hold no training rows, and never read a variable in place of a column.
 
 # Returns plain data: the expression with workspace constants written in, the columns that it
-# reads, and any functions of the user's own.
+# reads and their types, and any functions of the user's own.
 capture_expression <- function(expr, env, data) {
   if (!reads_column(expr, data)) refuse_unknown_names(expr)
   functions <- list()
@@ -19,7 +19,11 @@ capture_expression <- function(expr, env, data) {
   for (name in setdiff(called_names(expr), c("::", ":::"))) {
     functions[[name]] <- capture_called_function(name, env, data)
   }
-  list(call = expr, columns = intersect(variable_names(expr), names(data)), functions = functions)
+  columns <- intersect(variable_names(expr), names(data))
+  types <- lapply(.subset(data, columns), function(values) {
+    list(kind = column_kind(values), levels = if (is.ordered(values)) levels(values))
+  })
+  list(call = expr, columns = columns, types = types, functions = functions)
 }
 
 variable_names <- function(expr) {

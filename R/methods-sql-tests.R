@@ -1,0 +1,128 @@
+# Each test of a rule as two SQL conditions, `yes` and `no`. Neither is true of a row that
+# test_holds() cannot decide.
+
+test_sql <- function(test, scope) UseMethod("test_sql")
+
+sql_sides <- function(condition) c(yes = condition, no = sprintf("NOT (%s)", condition))
+
+with_missing_side <- function(sides, test, value) {
+  if (is.na(test$missing)) return(sides)
+  side <- if (test$missing) "yes" else "no"
+  replace(sides, side, sql_any(c(sides[[side]], sql_is_missing(value))))
+}
+
+#' @export
+test_sql.test_cut <- function(test, scope) {
+  value <- scope$covariates[[test$name]]
+  value$saturated <- NULL
+  operators <- if (test$strict) c(yes = "<", no = ">=") else c(yes = "<=", no = ">")
+  cut <- sql_constant(test$cut, scope)
+  sides <- vapply(operators, function(operator) sql_compare(value, operator, cut, scope), "")
+  if (test$cut == Inf) sides <- c(yes = paste("NOT", sql_is_missing(value)), no = "1 = 0")
+  with_missing_side(sides, test, value)
+}
+
+#' @export
+test_sql.test_levels <- function(test, scope) {
+  value <- scope$covariates[[test$name]]
+  sides <- c(
+    yes = sql_has_label(value, test$levels, scope), no = sql_has_label(value, test$others, scope)
+  )
+  with_missing_side(sides, test, value)
+}
+
+#' @export
+test_sql.test_linear <- function(test, scope) {
+  terms <- vapply(test$parts, sql_points, character(1), scope)
+  total <- sprintf("(%s)", paste(terms, collapse = " + "))
+  cut <- sql_number(test$cut, scope)
+  c(yes = paste(total, ">", cut), no = paste(total, "<=", cut))
+}
+
+sql_points <- function(part, scope) {
+  value <- scope$covariates[[part$name]]
+  points <- sql_constant(part$points, scope)$sql
+  if_missing <- sql_number(part$missing, scope)
+  if (is.null(part$levels)) {
+    product <- paste(points, "*", sql_double(value, scope))
+    return(if (is.na(part$missing)) product else sprintf("COALESCE(%s, %s)", product, if_missing))
+  }
+  cases <- c(sql_each_label(value, part$levels, scope), sql_is_missing(value))
+  sql_cast(sql_case(cases, c(points, if_missing)), scope)
+}
+
+sql_each_label <- function(value, labels, scope) {
+  vapply(labels, function(label) sql_has_label(value, label, scope), "", USE.NAMES = FALSE)
+}
+
+sql_case <- function(conditions, results) {
+  sprintf("CASE %s END", paste("WHEN", conditions, "THEN", results, collapse = " "))
+}
+
+# A CASE, because SQLite refuses a chain of a thousand ORs.
+#' @export
+test_sql.test_cells <- function(test, scope) {
+  matches <- Map(function(cells, value) {
+    distinct <- unique(cells)
+    vapply(distinct, sql_is_cell, character(1), value, scope)[match(cells, distinct)]
+  }, test$cells, scope$covariates[names(test$cells)])
+  listed <- sql_case(do.call(paste, c(unname(matches), sep = " AND ")), 1)
+  c(yes = paste(listed, "= 1"), no = paste(listed, "IS NULL"))
+}
+
+sql_is_cell <- function(cell, value, scope) {
+  if (is.na(cell)) return(sql_is_missing(value))
+  if (is.character(cell)) return(sql_has_label(value, cell, scope))
+  sql_equals(value, cell, scope, rounded = isTRUE(value$double))
+}
+
+#' @export
+test_sql.test_effect <- function(test, scope) {
+  values <- scope$covariates[names(test$known)]
+  columns <- Map(sql_model_column, values, test$known, list(scope))
+  seen <- unlist(Map(sql_was_seen, values, test$known, list(scope)))
+  effect <- learner_sql(test$model, test$encoder, columns, scope$text)
+  vapply(c(yes = "> 0", no = "<= 0"), function(sign) {
+    paste(c(seen, paste(effect, sign)), collapse = " AND ")
+  }, character(1))
+}
+
+# The model takes a factor as its labels, with NULL for a blank. Codes must be spelt out as labels.
+sql_model_column <- function(value, known, scope) {
+  if (is.null(known$levels)) return(sql_double(value, scope))
+  if (value$kind == "text" && !all(grepl("^(TRUE|FALSE|[-+.0-9e]+)$", known$levels))) {
+    return(sql_case(paste("NOT", sql_is_missing(value)), value$sql))
+  }
+  sql_case(sql_each_label(value, known$levels, scope), scope$text(known$levels))
+}
+
+sql_was_seen <- function(value, known, scope) {
+  if (is.null(known$levels)) return(if (!known$missing) paste("NOT", sql_is_missing(value)))
+  sql_any(c(sql_has_label(value, known$levels, scope), if (known$missing) sql_is_missing(value)))
+}
+
+# A formula gives TRUE or FALSE, the arms' labels, or 1 and 0; see as_treated().
+#' @export
+test_sql.test_formula <- function(test, scope) {
+  value <- sql_translate(test$expr, scope)
+  if (value$kind == "logical") return(sql_sides(value$sql))
+  labels <- test$labels
+  if (value$kind == "numeric" && !setequal(labels, 0:1)) {
+    if (any(grepl("^[-+.0-9e]+$", labels))) {
+      refuse(c(
+        "{.code {test$label}} gives numbers, which could be the arms' labels or 1 for treatment.",
+        i = "To write it as SQL, make it a comparison that is TRUE for the rows to treat."
+      ))
+    }
+    labels <- c("0", "1")
+  }
+  c(yes = sql_has_label(value, labels[2], scope), no = sql_has_label(value, labels[1], scope))
+}
+
+#' @export
+test_sql.test_function <- function(test, scope) {
+  refuse(c(
+    "The rule {.code {test$label}} is an R function, which cannot be written as SQL.",
+    i = "Give it as a formula, such as {.code ~ age < 60}, and fit again."
+  ))
+}

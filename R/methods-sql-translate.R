@@ -1,0 +1,135 @@
+# R expressions as SQL values. Only a call whose result is sure to match R's is translated.
+
+# `expr` is a capture_expression().
+sql_translate <- function(expr, scope) {
+  visit <- function(part) {
+    if (!reads_column(part, expr$types)) {
+      constant <- eval(part, list2env(expr$functions, parent = baseenv()))
+      return(sql_constant(constant, scope))
+    }
+    name <- expression_name(if (is.call(part)) part[[1]] else part)
+    if (is.symbol(part)) return(sql_column(name, expr$types[[name]], scope))
+    translator <- if (is.null(expr$functions[[name]])) sql_translator(name)
+    arguments <- if (!is.null(translator)) lapply(as.list(part)[-1], visit)
+    if (is.null(translator) || !takes_arguments(translator, arguments, name)) refuse_sql(part)
+    do.call(translator, c(list(scope), arguments)) %||% refuse_sql(part)
+  }
+  visit(expr$call)
+}
+
+takes_arguments <- function(translator, arguments, name) {
+  known <- names(formals(translator))[-1]
+  single <- vapply(arguments, function(value) length(value$sql) == 1, logical(1))
+  length(arguments) <= length(known) && all(names(arguments) %in% c("", known)) &&
+    (all(single) || (name == "%in%" && single[1]))
+}
+
+refuse_sql <- function(call) {
+  refuse(c(
+    "{.code {deparse1(call)}} cannot be written as SQL that is sure to give R's answer.",
+    i = "Compute it as a column, in R and in the database, and fit again. See {.code ?as_sql}."
+  ))
+}
+
+# A function(scope, ...) with R's own arguments, as values. It gives NULL for any it cannot match.
+sql_translator <- function(name) {
+  switch(name,
+    "(" = , I = function(scope, x) x,
+    factor = , as.factor = function(scope, x) utils::modifyList(x, list(factor = TRUE, levels = NULL)),
+    as.numeric = , as.double = function(scope, x) sql_calculate("%s", list(x), scope),
+    "+" = , "-" = , "*" = function(scope, x, y = NULL) sql_arithmetic(name, x, y, scope),
+    "/" = sql_divide, "^" = sql_power, scale = sql_scale, sqrt = sql_sqrt, log = sql_log,
+    log2 = function(scope, x) sql_log(scope, x, list(constant = 2)),
+    log10 = function(scope, x) sql_log(scope, x, list(constant = 10)),
+    log1p = function(scope, x) sql_log(scope, sql_calculate("(1 + %s)", list(x), scope)),
+    abs = function(scope, x) sql_calculate("ABS(%s)", list(x), scope),
+    floor = function(scope, x) sql_calculate(sql_cast("FLOOR(%s)", scope), list(x), scope),
+    exp = function(scope, x) if (all_defined(x)) sql_calculate("EXP(%s)", list(x), scope),
+    pmin = , pmax = function(scope, x, y = x) sql_extreme(name, x, y, scope),
+    "<" = , "<=" = , ">" = , ">=" = , "==" = , "!=" =
+      function(scope, x, y) sql_comparison(name, x, y, scope),
+    "&" = , "|" = , "!" = function(scope, x, y = NULL) sql_logic(name, x, y),
+    "%in%" = sql_membership, ifelse = sql_ifelse,
+    is.na = function(scope, x) if (all_defined(x)) sql_value("logical", sql_is_missing(x))
+  )
+}
+
+all_defined <- function(...) is.null(unlist(lapply(list(...), `[[`, "undefined")))
+
+is_quantity <- function(value) !is.null(value) && value$kind != "text" && is.null(value$factor)
+
+sql_comparison <- function(name, x, y, scope) {
+  if (!is_quantity(x) || !is_quantity(y)) return(sql_label_comparison(name, x, y, scope))
+  comparable <- function(value) all_defined(value) || !is.null(value$saturated)
+  if (!comparable(x) || !comparable(y) || setequal(c(x$kind, y$kind), c("date", "datetime"))) {
+    return(NULL)
+  }
+  operator <- switch(name, "==" = "=", "!=" = "<>", name)
+  sql_value("logical", sprintf("(%s)", sql_compare(x, operator, y, scope)))
+}
+
+# A label against a constant. R orders plain text by the locale, so only ordered factors are ranked.
+sql_label_comparison <- function(name, x, y, scope) {
+  if (!is.null(x$constant)) return(sql_label_comparison(chartr("<>", "><", name), y, x, scope))
+  label <- as.character(y$constant)
+  if (!isTRUE(!is.na(label)) || !all_defined(x)) return(NULL)
+  if (is_quantity(x)) return(sql_date_comparison(name, x, label, scope))
+  if (!name %in% c("==", "!=")) {
+    if (!label %in% x$levels) return(NULL)
+    label <- x$levels[match.fun(name)(seq_along(x$levels), match(label, x$levels))]
+    return(sql_label_split(x, label, sql_has_label(x, setdiff(x$levels, label), scope), scope))
+  }
+  equal <- sql_label_split(x, label, paste("NOT", sql_is_missing(x)), scope)
+  if (name == "==") equal else sql_logic("!", equal, NULL)
+}
+
+sql_date_comparison <- function(name, x, text, scope) {
+  if (x$kind == "date") sql_comparison(name, x, sql_constant(as.Date(text), scope), scope)
+}
+
+# TRUE for `labels`, else FALSE where `other` holds, else NULL. A blank label is never matched.
+sql_label_split <- function(x, labels, other, scope) {
+  matches <- sql_has_label(x, labels[!is.na(blank_to_missing(labels))], scope)
+  sql_value("logical", sprintf("(%s = 1)", sql_case(c(matches, other), 1:0)))
+}
+
+# Unlike SQL's IN, R's is never NA.
+sql_membership <- function(scope, x, table) {
+  if (is.null(table$constant) || !all_defined(x)) return(NULL)
+  listed <- table$constant[!is.na(table$constant)]
+  matches <- if (!is_quantity(x)) {
+    labels <- as.character(listed)
+    sql_has_label(x, labels[!is.na(blank_to_missing(labels))], scope)
+  } else if (is_quantity(table)) {
+    sql_any(vapply(as.double(listed), sql_equals, character(1), value = x, scope = scope))
+  }
+  if (is.null(matches)) return(NULL)
+  if (anyNA(table$constant)) matches <- sql_any(c(matches, sql_is_missing(x)))
+  sql_value("logical", sprintf("(CASE WHEN %s THEN 1 ELSE 0 END = 1)", matches))
+}
+
+sql_truth <- function(value) {
+  if (!is_quantity(value) || !all_defined(value)) return(NULL)
+  if (value$kind == "logical") value$sql else sprintf("(%s <> 0)", value$sql)
+}
+
+# SQL's logic treats NULL as R's treats NA.
+sql_logic <- function(name, x, y) {
+  truths <- c(sql_truth(x), sql_truth(y))
+  if (length(truths) != 2 - (name == "!")) return(NULL)
+  template <- c("!" = "(NOT %s)", "&" = "(%s AND %s)", "|" = "(%s OR %s)")[[name]]
+  sql_value("logical", do.call(sprintf, c(template, as.list(truths))))
+}
+
+sql_ifelse <- function(scope, test, yes, no) {
+  truth <- sql_truth(test)
+  if (is.null(truth) || !all_defined(yes, no)) return(NULL)
+  choose <- function(results) sql_case(c(truth, paste("NOT", truth)), results)
+  if (is.character(yes$constant) && is.character(no$constant)) {
+    return(sql_value("text", choose(c(yes$sql, no$sql))))
+  }
+  if (!is_quantity(yes) || !is_quantity(no)) return(NULL)
+  chosen <- choose(c(sql_numeric(yes), sql_numeric(no)))
+  is_logical <- yes$kind == "logical" && no$kind == "logical"
+  if (is_logical) sql_value("logical", sprintf("(%s = 1)", chosen)) else sql_value("numeric", chosen)
+}

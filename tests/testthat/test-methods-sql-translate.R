@@ -1,0 +1,72 @@
+skip_if_not_installed("RSQLite")
+
+clean_rows <- function() {
+  data <- expand.grid(a = c(1L, 2L, 7L, 8L, 1000L), b = c(1L, 2L, 3L), g = c("u", "v", "w"))
+  data$g <- as.character(data$g)
+  data$stage <- ordered(c("low", "mid", "high")[data$b], c("low", "mid", "high"))
+  data$flag <- data$a > 2
+  data$day <- as.Date("2020-01-01") + data$a
+  data
+}
+
+awkward_rows <- function() {
+  data <- clean_rows()[rep(1:15, 2), ]
+  data$a[1:9] <- c(0L, 0L, -3L, NA, NA, 5L, 3L, 0L, -1L)
+  data$b[1:9] <- c(0L, 2L, 0L, 0L, 1L, 0L, NA, NA, 2L)
+  data$g[c(3, 12:14, 20:22)] <- c(NA, "", " ", "new", "v", "w", "v")
+  data[15, c("stage", "flag", "day")] <- NA
+  data
+}
+
+test_that("computed covariates give R's answer, and NULL where they are not finite", {
+  terms <- expression(
+    log(a), log2(a), log10(a), log(a, base = 3), log1p(a), sqrt(a), exp(b), abs(a - 5), I(a / b),
+    I(100 * a / b^2 - -1), log(a / b), I(log(a) + b), scale(a), scale(a, center = FALSE),
+    scale(log(a)), floor(a / 2), pmin(a, b), pmax(a, 3), ifelse(is.na(a), 0, a), I(-a),
+    I(a > b), as.numeric(flag), as.numeric(day - as.Date("2020-01-03")), factor(b), factor(a / 3),
+    factor(flag), factor(a > b), as.factor(g), ifelse(a > 2, "big", "small")
+  )
+  for (term in terms) {
+    study <- hand_study(clean_rows(), stats::as.formula(call("~", quote(y), term)))
+    name <- names(study$x$specs)
+    values <- sort(unique(as.double(study$x$columns[[1]])))
+    middle <- values[length(values) %/% 2 + 0:1]
+    rule <- treat_if(split_test(study$x, name, middle[1], middle[2], 1, TRUE))
+    found <- expect_same_in_sql(hand_policy(rule, study, leaf(abstain)), awkward_rows(), FALSE)
+    expect_true(all(c("0", "1") %in% found), label = name)
+  }
+})
+
+test_that("formulas give R's answer, with NA, blanks and infinities", {
+  limit <- 2
+  formulas <- c(
+    ~ a > limit & b != 2, ~ !(a > 2) | flag, ~flag, ~ a / b > 2, ~ 1 > log(a), ~ sqrt(a) < 2,
+    ~ log10(a) >= 3, ~ log2(a) == 3, ~ g == "u", ~ "u" != g, ~ !g %in% c("u", "w", ""),
+    ~ g %in% c("v", NA), ~ a %in% 1:7, ~ is.na(g) | is.na(a), ~ stage >= "mid", ~ "mid" > stage,
+    ~ day < as.Date("2020-01-08"), ~ day >= "2020-01-08", ~ flag == TRUE, ~ factor(b) == 2,
+    ~ ifelse(flag, b > 1, g == "u"), ~ ifelse(a > 2, 1, 0), ~ ifelse(a > 2, "1", "0"), ~ a & b - 1
+  )
+  study <- hand_study(clean_rows())
+  for (formula in formulas) {
+    fit <- hand_policy(as_rule(formula, study$x, study$labels, "rule"), study, leaf(abstain))
+    found <- expect_same_in_sql(fit, awkward_rows(), FALSE)
+    expect_true(all(c("0", "1") %in% found), label = deparse1(formula))
+  }
+})
+
+test_that("a call that might not match R is refused by name", {
+  study <- hand_study(clean_rows())
+  expect_refused <- function(formula, text) {
+    fit <- hand_policy(as_rule(formula, study$x, study$labels, "rule"), study)
+    expect_error(as_sql(fit), text, fixed = TRUE, class = "safepolicy_error")
+  }
+  expect_refused(~ round(a / 2) > 1, "round(a/2)")
+  expect_refused(~ a %% 2 == 0, "a%%2")
+  expect_refused(~ g < "v", "g < \"v\"")
+  expect_refused(~ a^0.3 > 1, "a^0.3")
+  expect_refused(~ pmin(a, b, na.rm = TRUE) > 1, "pmin(")
+  expect_refused(~ log(a / b) > 1, "log(a/b) > 1")
+  expect_refused(~ as.numeric(stage) > 1, "as.numeric(stage)")
+  log <- function(x) -x
+  expect_refused(~ log(a) < -2, "log(a)")
+})
