@@ -44,7 +44,8 @@ void Design::place(const Term& term, std::size_t group) {
 
 std::size_t Design::find(const Term& term) const {
   const auto key = [](const Term& t) {
-    return std::tie(t.shape, t.first.column, t.first.part, t.second.column, t.second.part);
+    return std::tie(t.shape, t.first.column, t.first.part, t.first.cut, t.second.column,
+                    t.second.part, t.second.cut);
   };
   const auto found = std::find_if(terms.begin(), terms.end(),
                                   [&](const Term& other) { return key(other) == key(term); });
@@ -62,7 +63,7 @@ void Design::evaluate(std::size_t block, Strips& columns, Strip& link) const {
     const Term& term = terms[t];
 
     double* out = columns[t].data();
-    if (term.shape == Shape::kLine) {
+    if (term.shape == Shape::kLine || term.shape == Shape::kStep) {
       sample.evaluate(term.first, block, columns[t]);
     } else if (term.shape == Shape::kProduct) {
       sample.evaluate(term.first, block, first);
@@ -90,6 +91,7 @@ Model Design::model() const {
   model.intercept = coefficients[0];
   for (const Covariate& covariate : sample.covariates) model.scalings.push_back(covariate.scaling);
   model.slopes.resize(sample.covariates.size());
+  std::vector<Curve> steps;
   for (std::size_t t = 1; t < terms.size(); ++t) {
     const Term& term = terms[t];
     if (term.shape == Shape::kLine) {
@@ -97,11 +99,15 @@ Model Design::model() const {
     } else if (term.shape == Shape::kProduct) {
       model.products.push_back(
           {sample.ramp(term.first), sample.ramp(term.second), coefficients[t]});
+    } else if (term.shape == Shape::kStep) {
+      const auto [column, step] = sample.ramp(term.first);
+      steps.push_back({column, {step.lower, step.upper}, {-coefficients[t], coefficients[t]}});
     } else {
       add_to_curve(term, coefficients[t], sample.covariates[term.first.column].spline,
                    model.curves);
     }
   }
+  model.curves.insert(model.curves.end(), steps.begin(), steps.end());
   return model;
 }
 

@@ -12,7 +12,7 @@
 
 namespace safepolicy::regress {
 
-enum class Shape : std::uint8_t { kIntercept, kLine, kSpline, kProduct };
+enum class Shape : std::uint8_t { kIntercept, kLine, kSpline, kStep, kProduct };
 
 struct Term {
   Shape shape;

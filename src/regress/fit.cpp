@@ -1,5 +1,7 @@
 #include "regress/fit.h"
 
+#include <optional>
+
 #include "regress/design.h"
 #include "regress/penalised.h"
 #include "regress/screen.h"
@@ -20,13 +22,16 @@ Model fit(const Data& data, const Rows& rows, bool flexible, const Runner& runne
   // Lines come first, or a product or curve could stand in for one.
   add_shared_lines(design);
   Screen(design, runner).add_terms(false);
-  for (int round = 0;; ++round) {
+  std::optional<Screen> screen;
+  const auto refit = [&] {
     fit_penalised(design, kDevianceTolerance, runner);
-    Screen screen(design, runner);
-    if (round < kMaxRounds && screen.add_terms(flexible)) continue;
-    if (flexible && screen.add_surfaces()) fit_penalised(design, kDevianceTolerance, runner);
-    return design.model();
-  }
+    screen.emplace(design, runner);
+  };
+  refit();
+  for (int round = 0; round < kMaxRounds && screen->add_terms(flexible); ++round) refit();
+  if (flexible && screen->add_surfaces()) refit();
+  if (flexible && screen->add_jumps()) fit_penalised(design, kDevianceTolerance, runner);
+  return design.model();
 }
 
 void cross_predict(const Data& data, const Rows& training, const int* fold, std::size_t folds,

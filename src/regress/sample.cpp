@@ -10,6 +10,8 @@ namespace {
 constexpr double kExtrapolation = 0.5;
 // The middle part of a covariate reaches this many standard deviations from its mean.
 constexpr double kMiddle = 0.5;
+// A step is a steep ramp, so that rounding in a covariate cannot change a prediction.
+constexpr double kStepReach = 0.005;
 
 struct Column {
   std::vector<double> values;
@@ -167,13 +169,19 @@ Sample::Sample(const Data& data, const Rows& rows, bool splines, const Runner& r
   }
 }
 
+Ramp Sample::ramp(const Factor& factor) const {
+  const double cut = factor.cut;
+  const Scaling step{cut - kStepReach, cut + kStepReach, cut, 1 / kStepReach};
+  return {factor.column,
+          factor.part == Factor::kStep ? step : covariates[factor.column].parts[factor.part]};
+}
+
 void Sample::evaluate(const Factor& factor, std::size_t block, Strip& out) const {
-  const Covariate& covariate = covariates[factor.column];
-  const double* z = &covariate.z[block * kBlockRows];
+  const double* z = &covariates[factor.column].z[block * kBlockRows];
   if (factor.part == 0) {
     std::copy_n(z, kBlockRows, out.begin());
   } else {
-    std::transform(z, z + kBlockRows, out.begin(), covariate.parts[factor.part]);
+    std::transform(z, z + kBlockRows, out.begin(), ramp(factor).shape);
   }
 }
 

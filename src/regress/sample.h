@@ -19,10 +19,13 @@ struct Data {
   const int* cluster;  // Numbered from 1, or null.
 };
 
-// A factor of a product: a covariate's z (part 0), or its lower, middle or upper part (1 to 3).
+// A covariate's z (part 0); its lower, middle or upper part (1 to 3); or a step from -1 to 1.
 struct Factor {
+  static constexpr std::size_t kStep = 4;
+
   std::size_t column;
   std::size_t part;
+  double cut = 0;  // Of a step.
 };
 
 struct Covariate {
@@ -38,9 +41,7 @@ struct Sample {
   Sample(const Data& data, const Rows& rows, bool splines, const Runner& runner);
 
   std::size_t blocks() const { return y.size() / kBlockRows; }
-  Ramp ramp(const Factor& factor) const {
-    return {factor.column, covariates[factor.column].parts[factor.part]};
-  }
+  Ramp ramp(const Factor& factor) const;
   void evaluate(const Factor& factor, std::size_t block, Strip& out) const;
 
   std::size_t size;

@@ -32,6 +32,10 @@ double ScoreTests::statistic(double sum, double squares, double mean_square) con
   return std::clamp(ratio, robust, robust * std::min(3.0, 1 + 100 / size));
 }
 
+double ScoreTests::partial_sum(double sum, double share) const {
+  return statistic(sum, share * residual_squares_, share);
+}
+
 double ScoreTests::line(std::size_t column) const {
   const std::vector<double>& z = sample_.covariates[column].z;
   double sum = 0;

@@ -22,6 +22,11 @@ class ScoreTests {
   // For j > k, the product of factors[j] and factors[k] is at j + k * factors.size().
   std::vector<double> products(const std::vector<Factor>& factors, const Runner& runner) const;
 
+  // For a sum of residuals that has about this share of the variance of a sum over all rows.
+  double partial_sum(double sum, double share) const;
+
+  const std::vector<double>& residuals() const { return residuals_; }
+
  private:
   double statistic(double sum, double squares, double mean_square) const;
 

@@ -2,7 +2,9 @@
 
 #include <cmath>
 #include <map>
+#include <set>
 
+#include "regress/jumps.h"
 #include "regress/likelihood.h"
 
 namespace safepolicy::regress {
@@ -14,6 +16,8 @@ constexpr std::size_t kMaxSurfaceColumns = 10;
 constexpr double kLeastSurfaceSize = 100;
 constexpr std::size_t kMaxNewTerms = 100;  // In one round.
 constexpr std::size_t kSpareFunctions = 2;
+constexpr std::size_t kJumpPlaces = 100;  // About how many independent places a search tries.
+constexpr double kLeastJumpShare = 5e-4;  // Of the residual variance; less is not worth a refit.
 
 // Terms that enter as one group, and by how much they passed their test.
 struct Candidate {
@@ -59,11 +63,16 @@ Candidate line_candidate(const Design& design, const ScoreTests& tests, std::siz
   return {{line}, tests.line(column)};
 }
 
+std::size_t spline_functions(const Design& design, std::size_t column) {
+  std::size_t count = 0;
+  while (design.has({Shape::kSpline, {column, count}})) ++count;
+  return count;
+}
+
 // Neyman's smooth test on the functions not yet in the design, as many as Akaike's rule picks.
 Candidate spline_candidate(const Design& design, const ScoreTests& tests, std::size_t column) {
   const std::size_t size = design.sample.covariates[column].spline.size();
-  std::size_t first = 0;
-  while (design.has({Shape::kSpline, {column, first}})) ++first;
+  std::size_t first = spline_functions(design, column);
   if (first == size) return {};
   const std::vector<double> statistics = tests.spline(column);
   Candidate best;
@@ -99,6 +108,24 @@ Candidates product_candidates(const Design& design, const ScoreTests& tests,
   Candidates candidates;
   for (auto& pair : pairs) candidates.push_back(std::move(pair.second));
   return candidates;
+}
+
+// The variance of a step's indicator that m smooth functions leave is about 1 / (pi^2 m), from the
+// series for a Brownian bridge. Penalised functions leave more, as do products of a corner's.
+Candidate step_candidate(const Design& design, const ScoreTests& tests, std::size_t column) {
+  const Jump jump = find_step(design.sample, tests.residuals(), column);
+  const double share = 0.25 / static_cast<double>(spline_functions(design, column) + 1);
+  return {{{Shape::kStep, jump.first}}, tests.partial_sum(jump.sum, share)};
+}
+
+Candidate corner_candidate(const Design& design, const ScoreTests& tests, std::size_t first,
+                           std::size_t second) {
+  const Jump jump = find_corner(design.sample, tests.residuals(), first, second);
+  Candidate corner{{{Shape::kProduct, jump.first, jump.second}}, tests.partial_sum(jump.sum, 0.06)};
+  for (const Factor& factor : {jump.first, jump.second}) {
+    if (factor.part == Factor::kStep) corner.terms.push_back({Shape::kStep, factor});
+  }
+  return corner;
 }
 
 void admit(const Candidate& candidate, Design& design) {
@@ -148,6 +175,25 @@ bool Screen::add_terms(bool flexible) {
     const Candidates products = product_candidates(design_, tests_, factors, runner_);
     candidates.insert(candidates.end(), products.begin(), products.end());
   }
+  return admit_best(std::move(candidates), design_);
+}
+
+bool Screen::add_jumps() {
+  std::set<std::pair<std::size_t, std::size_t>> curved;  // A spline's column is paired with itself.
+  for (const Term& term : design_.terms) {
+    if (term.shape == Shape::kSpline) curved.emplace(term.first.column, term.first.column);
+    if (term.shape == Shape::kProduct) curved.emplace(term.first.column, term.second.column);
+  }
+  const std::vector pairs(curved.begin(), curved.end());
+  const double bar =
+      std::max(threshold(kJumpPlaces), kLeastJumpShare * design_.sample.effective_size);
+  Candidates candidates(pairs.size());
+  runner_.run(pairs.size(), [&](std::size_t i) {
+    const auto [j, k] = pairs[i];
+    candidates[i] =
+        j == k ? step_candidate(design_, tests_, j) : corner_candidate(design_, tests_, j, k);
+    candidates[i].margin -= bar;
+  });
   return admit_best(std::move(candidates), design_);
 }
 

@@ -22,6 +22,8 @@ class Screen {
   bool add_terms(bool flexible);
   // Adds bilinear spline surfaces in pairs of the most important covariates.
   bool add_surfaces();
+  // Adds a sharp step to splines, and a sharp corner to products, that fail to follow one.
+  bool add_jumps();
 
  private:
   Design& design_;

@@ -30,6 +30,7 @@ class SplineBasis {
   static double amplitude(std::size_t function);
 
   std::size_t size() const { return pieces_.size(); }
+  const Grid& grid() const { return grid_; }
   const std::vector<double>& knots() const { return knots_; }
   std::uint8_t segment(double z) const { return segment_of_bin_[grid_.bin(z)]; }
   // A basis function, as its line on each segment.

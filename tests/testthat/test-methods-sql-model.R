@@ -11,7 +11,8 @@ test_that("a model's SQL gives its predictions, also on rows unlike any it has s
     site = sample(c("it's", "--", "c", NA), n, TRUE), grade = ordered(sample(letters[1:3], n, TRUE))
   )
   mean <- with(data, {
-    sin(2 * a) + abs(a) * log(b) + (site %in% "--") * a + flag * sqrt(count) + (grade > "a")
+    sin(2 * a) + abs(a) * log(b) + (site %in% "--") * a + flag * sqrt(count) + (grade > "a") +
+      3 * (a > 0.5) * (b < 1)
   })
   data$a[1:200] <- NA
   new <- transform(data[101:500, ], a = 3 * a, b = 10 * b - 5, grade = as.character(grade))

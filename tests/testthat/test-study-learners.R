@@ -52,6 +52,19 @@ test_that("interactions are found, with or without main effects", {
   }
 })
 
+test_that("sharp steps and corners are followed closely", {
+  set.seed(13)
+  x <- cbind(normal_matrix(3000, 3), rbinom(3000, 1, 0.4))
+  truths <- list(
+    function(x) x[, 1] + 2 * (x[, 1] > 0.7), function(x) 2 * (x[, 1] > 0.4) * (x[, 3] < -0.2),
+    function(x) 2 * (x[, 2] < 0.5) * x[, 4]
+  )
+  for (truth in truths) {
+    fitted <- cross_predict("additive", x, rnorm(3000, truth(x)), NULL, rep(1:5, 600))
+    expect_lt(mean((fitted - truth(x))^2), 0.03)
+  }
+})
+
 test_that("small samples shrink noise away and keep a strong effect", {
   set.seed(4)
   new <- normal_matrix(200, 20)
@@ -122,7 +135,7 @@ test_that("units and the order of rows and columns do not matter", {
   set.seed(8)
   for (n in rep(c(30, 300, 5000), 2)) {
     x <- cbind(normal_matrix(n, 5), sample(10, n, TRUE), rbinom(n, 1, 0.2), rlnorm(n))
-    mean <- curved_mean(x) + sqrt(x[, 6]) * x[, 7] + x[, 1] * abs(x[, 5])
+    mean <- curved_mean(x) + sqrt(x[, 6]) * x[, 7] + x[, 1] * abs(x[, 5]) + 2 * (x[, 2] > 0.3)
     weights <- runif(n)
     for (y in list(rnorm(n, mean), rbinom(n, 1, plogis(mean)))) {
       fitted <- fit_and_predict("additive", x, y, weights = weights)
