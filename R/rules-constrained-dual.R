@@ -8,23 +8,36 @@ max_dual_searches <- 12
 max_repairs <- 5
 
 # `seen` starts as a feasible rule and an infeasible one, both assessed. Returns the least proven
-# bound, or NA, and the rules worth repairing: the best feasible one, and the best at the last price.
+# bound, or NA, with its prices, and the rules worth repairing: the best feasible one, then the best
+# at those prices.
 search_multipliers <- function(problem, seen) {
-  bound <- NA_real_
+  least <- list(value = Inf)
   for (search in seq_len(max_dual_searches)) {
     dual <- minimise_dual_model(pool_totals(seen), problem$constraint)
     tangent <- tangent_constraint(problem$constraint, dual$t)
-    found <- best_rule(problem$rules, problem$x, problem$scores - dual$price * tangent$load)
+    scores <- problem$scores - dual$price * tangent$load
+    found <- best_rule(problem$rules, problem$x, scores)
     seen <- c(seen, list(assess_rule(found$rule, problem)))
-    dual_value <- found$value + dual$price * tangent$limit
-    if (found$exact) bound <- min(bound, dual_value, na.rm = TRUE)
+    offset <- dual$price * tangent$limit
+    if (found$value + offset < least$value) {
+      least <- list(
+        value = found$value + offset, exact = found$exact, dual = dual,
+        prices = list(scores = scores, offset = offset + 1e-10 * sum(abs(scores)))
+      )
+    }
     # Stop when more searches could close little of the gap.
-    if (dual_value - dual$value <= (dual_value - best_feasible(seen)$value) / 20) break
+    if (least$value - dual$value <= (least$value - best_feasible(seen)$value) / 20) break
   }
+  list(
+    bound = if (least$exact) least$value else NA_real_, prices = least$prices,
+    promising = promising_rules(seen, least$dual, problem$constraint)
+  )
+}
+
+promising_rules <- function(seen, dual, constraint) {
   pool <- pool_totals(seen)
-  priced <- pool$value - dual$price * tangent_constraint(problem$constraint, dual$t, pool)$load
-  promising <- unique(c(list(best_feasible(seen)), seen[order(-priced)]))
-  list(bound = bound, promising = utils::head(promising, max_repairs))
+  priced <- pool$value - dual$price * tangent_constraint(constraint, dual$t, pool)$load
+  utils::head(unique(c(list(best_feasible(seen)), seen[order(-priced)])), max_repairs)
 }
 
 pool_totals <- function(assessed) {

@@ -37,9 +37,22 @@ search_binding <- function(problem, start, unconstrained) {
   repaired <- lapply(dual$promising, repair_rule, rules = problem$rules, problem = problem)
   best <- best_feasible(c(dual$promising, repaired))
   # Each search rounds its scores afresh, so a smaller gap than this is no gap.
-  gap <- dual$bound - best$value
-  list(rule = best$rule, gap = gap * (gap > 1e-12 * sum(abs(problem$scores))))
+  if (isTRUE(dual$bound - best$value <= 1e-12 * sum(abs(problem$scores)))) {
+    return(list(rule = best$rule, gap = 0))
+  }
+  problem$to_beat <- best$value
+  closed <- close_gap(problem$rules, problem, dual$prices)
+  if (!is.null(closed$rule)) best <- assess_rule(closed$rule, problem)
+  list(rule = best$rule, gap = if (closed$exact) 0 else max(0, dual$bound - best$value))
 }
+
+# Looks for a better rule than `problem$to_beat` among the few that the prices cannot rule out: none
+# is worth more than its sum of `prices$scores` plus `prices$offset`. Returns list(rule, exact),
+# with a NULL rule if it finds none.
+close_gap <- function(rules, problem, prices) UseMethod("close_gap")
+
+#' @export
+close_gap.policy_rules <- function(rules, problem, prices) list(rule = NULL, exact = FALSE)
 
 #' @export
 search_class.finite_rules <- function(rules, problem) {

@@ -36,13 +36,26 @@ best_rule.quadrant_rules <- function(rules, x, scores) search_freely(rules, x, s
 search_class.quadrant_rules <- function(rules, problem) {
   check_listed_levels(problem$x$specs[rule_names(rules, problem$x)])
   simpler <- threshold_to_beat(problem)
+  # Under a constraint, the search waits for prices that rule out most pairs of covariates.
+  if (!is.null(problem$constraint)) return(list(rule = simpler$rule, exact = FALSE))
   found <- best_quadrant_cpp(
-    rule_columns(rules, problem$x), problem$scores, problem$constraint, simpler$to_beat,
+    rule_columns(rules, problem$x), problem$scores, simpler$to_beat, default_threads()
+  )
+  list(rule = quadrant_rule(found$conditions, problem) %||% simpler$rule, exact = TRUE)
+}
+
+#' @export
+close_gap.quadrant_rules <- function(rules, problem, prices) {
+  found <- best_quadrant_within_cpp(
+    rule_columns(rules, problem$x), problem$scores, problem$constraint, prices, problem$to_beat,
     default_threads()
   )
-  if (length(found$conditions) == 0) return(list(rule = simpler$rule, exact = found$exact))
-  second <- condition_rule(found$conditions[[2]], problem, leaf(1), leaf(0))
-  list(rule = condition_rule(found$conditions[[1]], problem, second, leaf(0)), exact = found$exact)
+  list(rule = quadrant_rule(found$conditions, problem), exact = found$exact)
+}
+
+quadrant_rule <- function(conditions, problem) {
+  if (length(conditions) == 0) return(NULL)
+  condition_rule(conditions[[1]], problem, yes = condition_rule(conditions[[2]], problem))
 }
 
 # For two factors, the search tries every set of the smaller one's levels.

@@ -40,7 +40,7 @@ best_threshold <- function(problem, yes = leaf(1), no = leaf(0), leaves = NULL) 
   list(rule = rule, exact = found$exact || is.null(problem$constraint))
 }
 
-condition_rule <- function(condition, problem, yes, no) {
+condition_rule <- function(condition, problem, yes = leaf(1), no = leaf(0)) {
   sides <- if (condition$left) list(yes, no) else list(no, yes)
   split <- condition$split
   if (is.null(split)) return(sides[[1]])

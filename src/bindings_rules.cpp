@@ -11,6 +11,7 @@
 #include "search/quadrant.h"
 #include "search/quantise.h"
 #include "search/threshold.h"
+#include "search/tree_within.h"
 
 // Every `scores` and `to_beat` here is in the whole numbers that quantise_cpp() returns.
 
@@ -60,6 +61,17 @@ Rcpp::List wrap_condition(const safepolicy::Condition& condition) {
   return Rcpp::List::create(Rcpp::Named("split") = split, Rcpp::Named("left") = condition.left);
 }
 
+Rcpp::List wrap_conditions(const safepolicy::Conditions& found) {
+  Rcpp::List conditions;
+  for (const auto& condition : found.list) conditions.push_back(wrap_condition(condition));
+  return Rcpp::List::create(Rcpp::Named("conditions") = conditions,
+                            Rcpp::Named("exact") = found.exact);
+}
+
+safepolicy::Prices as_prices(const Rcpp::List& prices) {
+  return {Rcpp::as<std::vector<double>>(prices["scores"]), Rcpp::as<double>(prices["offset"])};
+}
+
 }  // namespace
 
 // [[Rcpp::export(rng = false)]]
@@ -88,23 +100,35 @@ Rcpp::List best_threshold_cpp(SEXP columns, const Rcpp::NumericVector& scores,
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List best_quadrant_cpp(SEXP columns, const Rcpp::NumericVector& scores,
-                             const Rcpp::Nullable<Rcpp::List>& constraint, const double to_beat,
+Rcpp::List best_quadrant_cpp(SEXP columns, const Rcpp::NumericVector& scores, const double to_beat,
                              const int threads) {
   Monitor monitor(poll_interrupt);
-  safepolicy::Quadrant best;
-  if (constraint.isNull()) {
-    best = safepolicy::best_quadrant(columns_for(columns, scores), {scores.begin(), scores.end()},
-                                     to_beat, threads, monitor);
-  } else {
-    const Problem problem = as_problem(scores, constraint);
-    best = safepolicy::best_quadrant_within(columns_for(columns, scores), problem.rows,
-                                            problem.constraint, std::llround(to_beat), monitor);
-  }
-  Rcpp::List conditions;
-  for (const auto& condition : best.conditions) conditions.push_back(wrap_condition(condition));
-  return Rcpp::List::create(Rcpp::Named("conditions") = conditions,
-                            Rcpp::Named("exact") = best.exact);
+  return wrap_conditions(safepolicy::best_quadrant(
+      columns_for(columns, scores), {scores.begin(), scores.end()}, to_beat, threads, monitor));
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List best_quadrant_within_cpp(SEXP columns, const Rcpp::NumericVector& scores,
+                                    const Rcpp::Nullable<Rcpp::List>& constraint,
+                                    const Rcpp::List& prices, const double to_beat,
+                                    const int threads) {
+  const Problem problem = as_problem(scores, constraint);
+  Monitor monitor(poll_interrupt);
+  return wrap_conditions(safepolicy::best_quadrant_within(
+      columns_for(columns, scores), problem.rows, problem.constraint, as_prices(prices),
+      std::llround(to_beat), threads, monitor));
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List best_tree_within_cpp(SEXP columns, const Rcpp::NumericVector& scores,
+                                const Rcpp::Nullable<Rcpp::List>& constraint,
+                                const Rcpp::List& prices, const double to_beat,
+                                const int min_leaf) {
+  const Problem problem = as_problem(scores, constraint);
+  Monitor monitor(poll_interrupt);
+  return wrap_conditions(safepolicy::best_tree_within(columns_for(columns, scores), problem.rows,
+                                                      problem.constraint, as_prices(prices),
+                                                      min_leaf, std::llround(to_beat), monitor));
 }
 
 // [[Rcpp::export(rng = false)]]

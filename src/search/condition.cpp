@@ -8,51 +8,68 @@
 namespace safepolicy {
 namespace {
 
-void set_levels(Split& split, const Column& column, const RankedColumn& ranked, const CodeSet& left,
+// A row's value, and whether it goes left.
+using Placed = std::pair<double, bool>;
+
+void set_levels(Split& split, const int levels, const std::vector<Placed>& observed,
                 const bool left_is_larger) {
-  std::vector<bool> goes_left(column.levels + 1, left_is_larger);
-  for (int row = 0; row < column.size; ++row) {
-    const int code = ranked.codes[row];
-    if (code < ranked.distinct) goes_left[static_cast<int>(column[row])] = left[code];
-  }
-  for (int level = 1; level <= column.levels; ++level) {
+  std::vector<bool> goes_left(levels + 1, left_is_larger);
+  for (const auto& [level, left] : observed) goes_left[static_cast<int>(level)] = left;
+  for (int level = 1; level <= levels; ++level) {
     if (goes_left[level]) split.left_levels.push_back(level);
   }
 }
 
-void set_cut(Split& split, const Column& column, const RankedColumn& ranked, const CodeSet& left) {
+void set_cut(Split& split, const std::vector<Placed>& observed) {
   split.right_min = std::numeric_limits<double>::infinity();
   split.left_max = -split.right_min;
-  for (int row = 0; row < column.size; ++row) {
-    const int code = ranked.codes[row];
-    if (code == ranked.distinct) continue;
-    if (left[code]) {
-      split.left_max = std::max(split.left_max, column[row]);
+  for (const auto& [value, left] : observed) {
+    if (left) {
+      split.left_max = std::max(split.left_max, value);
     } else {
-      split.right_min = std::min(split.right_min, column[row]);
+      split.right_min = std::min(split.right_min, value);
     }
   }
 }
 
 }  // namespace
 
+std::vector<RankedColumn> rank_each(const std::vector<Column>& columns, const int threads,
+                                    Monitor& monitor) {
+  std::vector<RankedColumn> ranked(columns.size());
+  monitor.run_tasks(static_cast<int>(columns.size()), threads,
+                    [&](const int index, int) { ranked[index] = rank_column(columns[index]); });
+  return ranked;
+}
+
 Condition as_condition(const int index, const Column& column, const RankedColumn& ranked,
-                       const CodeSet& holds) {
-  CodeSet left = holds;
-  if (!holds[0]) left.flip();
-  const auto left_size =
-      std::count_if(ranked.codes.begin(), ranked.codes.end(), [&](int code) { return left[code]; });
-  if (left_size == column.size) return {std::nullopt, holds[0]};
-  const bool left_is_larger = 2 * left_size >= column.size;
+                       const CodeSet& holds, const std::vector<bool>& present) {
+  std::vector<int> rows;
+  int lowest = ranked.code_count() - 1;
+  for (int row = 0; row < column.size; ++row) {
+    if (!present.empty() && !present[row]) continue;
+    rows.push_back(row);
+    lowest = std::min(lowest, ranked.codes[row]);
+  }
+  std::vector<Placed> observed;
+  std::size_t left_size = 0;
+  for (const int row : rows) {
+    const bool left = holds[ranked.codes[row]] == holds[lowest];
+    left_size += static_cast<std::size_t>(left);
+    if (ranked.codes[row] < ranked.distinct) observed.emplace_back(column[row], left);
+  }
+  if (left_size == rows.size()) return {std::nullopt, holds[lowest]};
+  const bool left_is_larger = 2 * left_size >= rows.size();
   Split split;
   split.column = index;
-  split.missing_left = ranked.has_missing ? left[ranked.distinct] : left_is_larger;
+  split.missing_left =
+      observed.size() < rows.size() ? holds[ranked.distinct] == holds[lowest] : left_is_larger;
   if (ranked.unordered) {
-    set_levels(split, column, ranked, left, left_is_larger);
+    set_levels(split, column.levels, observed, left_is_larger);
   } else {
-    set_cut(split, column, ranked, left);
+    set_cut(split, observed);
   }
-  return {std::move(split), holds[0]};
+  return {std::move(split), holds[lowest]};
 }
 
 ConditionWalk::ConditionWalk(const RankedColumn& column) : code_count_(column.code_count()) {
@@ -75,6 +92,12 @@ ConditionWalk::ConditionWalk(const RankedColumn& column) : code_count_(column.co
 ConditionWalk::ConditionWalk(const std::vector<int>& order)
     : code_count_(static_cast<int>(order.size())), changes_(order) {
   changes_.insert(changes_.end(), order.begin(), order.end());
+}
+
+ConditionWalk ConditionWalk::halved() const {
+  ConditionWalk half = *this;
+  half.changes_.resize(changes_.size() / 2);
+  return half;
 }
 
 CodeSet ConditionWalk::after(const int steps) const {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "search/column.h"
+#include "search/monitor.h"
 #include "search/split.h"
 
 namespace safepolicy {
@@ -12,24 +13,37 @@ namespace safepolicy {
 // The most codes of an unordered factor, counting "missing", whose subsets are all tried.
 inline constexpr int kMostListedCodes = 20;
 
+inline bool can_list(const RankedColumn& column) {
+  return !column.unordered || column.code_count() <= kMostListedCodes;
+}
+
+std::vector<RankedColumn> rank_each(const std::vector<Column>& columns, int threads,
+                                    Monitor& monitor);
+
 // Holds on one side of a split. With no split, every row is on the left.
 struct Condition {
   std::optional<Split> split;
   bool left = false;
 };
 
+// The conditions of the best rule, or none if it does not beat the score that a search was given.
+struct Conditions {
+  std::vector<Condition> list;
+  bool exact = true;  // false if the search gave up, or a factor had too many levels to list
+};
+
 // Whether a condition holds, for each code of a ranked column.
 using CodeSet = std::vector<bool>;
 
-// Values that these rows lack go with the larger side.
+// For the `present` rows, or all if that is empty. Values that they lack go with the larger side.
 Condition as_condition(int index, const Column& column, const RankedColumn& ranked,
-                       const CodeSet& holds);
+                       const CodeSet& holds, const std::vector<bool>& present = {});
 
 // Passes through the threshold conditions on a column, from the empty one, by adding or removing
 // one code at each step.
 class ConditionWalk {
  public:
-  // Every condition. An unordered column must have at most kMostListedCodes codes.
+  // Every condition, for a column that can_list().
   explicit ConditionWalk(const RankedColumn& column);
 
   // Only the sets that begin or end `order`, which lists all the codes.
@@ -44,6 +58,9 @@ class ConditionWalk {
       sign[code] = static_cast<signed char>(-sign[code]);
     }
   }
+
+  // The first half of a walk through every condition meets each one or its opposite.
+  ConditionWalk halved() const;
 
   CodeSet after(int steps) const;
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <limits>
+#include <vector>
 
 namespace safepolicy {
 
@@ -46,6 +47,13 @@ struct Constraint {
     if (excess <= 0) return true;
     return excess * excess <= slope * slope * (spread_base + static_cast<double>(totals.spread));
   }
+};
+
+// A Lagrangian bound: no allowed rule scores more than the sum of these over its rows plus
+// `offset`.
+struct Prices {
+  std::vector<double> scores;
+  double offset = 0;
 };
 
 }  // namespace safepolicy

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "search/region_search.h"
+#include "search/strip_bound.h"
 
 namespace safepolicy {
 namespace {
@@ -19,10 +20,16 @@ struct Point {
   double y;
 };
 
+double dot(const Point& a, const Point& b) { return a.x * b.x + a.y * b.y; }
+double cross(const Point& a, const Point& b) { return a.x * b.y - a.y * b.x; }
+Point magnitude(const Point& a) { return {std::abs(a.x), std::abs(a.y)}; }
+
 // The distinct points, then three corners of their bounding box, which carry no score.
 struct Plane {
   std::vector<Point> points;
   std::vector<Totals> totals;
+  Point extent{};    // the sides of the bounding box
+  Point reach{};     // the largest magnitudes
   double doubt = 0;  // no orientation of three of the points has a larger rounding error
 };
 
@@ -45,9 +52,9 @@ Plane merge_points(const std::vector<double>& x, const std::vector<double>& y,
   const auto [bottom, top] = std::minmax_element(y.begin(), y.end());
   plane.points.insert(plane.points.end(), {{*left, *bottom}, {*right, *bottom}, {*left, *top}});
   plane.totals.resize(plane.points.size());
-  plane.doubt =
-      4 * kRounding *
-      (std::max(-*left, *right) * (*top - *bottom) + std::max(-*bottom, *top) * (*right - *left));
+  plane.extent = {*right - *left, *top - *bottom};
+  plane.reach = {std::max(-*left, *right), std::max(-*bottom, *top)};
+  plane.doubt = 4 * kRounding * (plane.reach.x * plane.extent.y + plane.reach.y * plane.extent.x);
   return plane;
 }
 
@@ -120,18 +127,35 @@ class Cone {
   }
 
   // The slopes of a half-plane well inside the cone.
-  std::array<double, 2> central_slopes() const {
-    const Point& low = plane_->points.end()[-3];
-    const double width = plane_->points.end()[-2].x - low.x;
-    const double height = plane_->points.back().y - low.y;
-    std::array<double, 2> sum{};
+  Point central_slopes() const {
+    Point sum{0, 0};
     for (const Ray& ray : rays_) {
-      const double length = std::hypot(ray.normal.x * width, ray.normal.y * height);
-      if (length == 0) continue;
-      sum[0] += ray.normal.x / length;
-      sum[1] += ray.normal.y / length;
+      const double length = dot(magnitude(ray.normal), plane_->extent);
+      if (length > 0) sum = {sum.x + ray.normal.x / length, sum.y + ray.normal.y / length};
     }
     return sum;
+  }
+
+  // Once the cone is narrow, its lines are all nearly level in coordinates that follow its centre.
+  std::optional<std::int64_t> most_gain(const std::vector<int>& open) const {
+    const double aspect = plane_->extent.y / plane_->extent.x;
+    const Point up = central_slopes();
+    const Point along{-up.y * aspect, up.x / aspect};
+    double tilt = 0;
+    for (const Ray& ray : rays_) {
+      const double rise = cross(ray.normal, along);
+      const double run = std::abs(cross(up, ray.normal));
+      if (!(rise > run / 16)) return std::nullopt;
+      tilt = std::max(tilt, run / rise);
+    }
+    std::vector<ScoredPoint> points(open.size());
+    for (std::size_t k = 0; k < open.size(); ++k) {
+      const Point& r = plane_->points[open[k]];
+      points[k] = {dot(along, r), dot(up, r), plane_->totals[open[k]].score};
+    }
+    const double size =
+        dot(magnitude(up), plane_->reach) + tilt * dot(magnitude(along), plane_->reach);
+    return strip_bound(points, tilt, 4 * kRounding * size);
   }
 
  private:
@@ -191,7 +215,8 @@ std::optional<HalfPlane> best_half_plane(const std::vector<double>& x, const std
   const auto best =
       RegionSearch<Cone>(plane.totals, constraint, monitor).run(octants(plane), to_beat, threads);
   if (!best.region) return std::nullopt;
-  return HalfPlane{best.region->central_slopes(), best.score};
+  const Point slopes = best.region->central_slopes();
+  return HalfPlane{{slopes.x, slopes.y}, best.score};
 }
 
 }  // namespace safepolicy

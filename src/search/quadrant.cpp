@@ -11,14 +11,6 @@
 namespace safepolicy {
 namespace {
 
-// The search walks through the conditions on `outer`, and tracks the best one on `inner`.
-struct Pair {
-  int outer;
-  int inner;
-  double score;
-  int steps = 0;
-};
-
 // The scores by outer code: those of code c are entries[starts[c]] up to entries[starts[c + 1]].
 struct Groups {
   std::vector<std::pair<int, double>> entries;  // an inner code and its score
@@ -48,7 +40,7 @@ Groups group_scores(const RankedColumn& outer, const SortedRows& sorted, const R
 }
 
 // The best score rises by at most the gains added, so most steps need not ask the tracker.
-void search_pair(Pair& pair, const ConditionWalk& walk, const Groups& groups,
+void search_pair(ColumnPair& pair, const ConditionWalk& walk, const Groups& groups,
                  const RankedColumn& inner, Incumbent<double>& incumbent, Monitor& monitor) {
   constexpr int kStepsPerCheck = 16384;
   ConditionTracker tracker(inner);
@@ -71,15 +63,16 @@ void search_pair(Pair& pair, const ConditionWalk& walk, const Groups& groups,
 }
 
 // A walk is cheap on values in order, however many, and dear on a factor with many levels.
-std::vector<Pair> list_pairs(const std::vector<RankedColumn>& ranked, const double to_beat) {
+std::vector<ColumnPair> list_pairs(const std::vector<RankedColumn>& ranked, const double to_beat) {
   const auto dearness = [&](const int index) {
     return ranked[index].code_count() * (ranked[index].unordered ? 1 : -1);
   };
-  std::vector<Pair> pairs;
+  std::vector<ColumnPair> pairs;
   const int count = static_cast<int>(ranked.size());
   for (int a = 0; a < count; ++a) {
     for (int b = ranked[a].unordered ? a + 1 : a; b < count; ++b) {
-      pairs.push_back(dearness(a) <= dearness(b) ? Pair{a, b, to_beat} : Pair{b, a, to_beat});
+      pairs.push_back(dearness(a) <= dearness(b) ? ColumnPair{a, b, to_beat}
+                                                 : ColumnPair{b, a, to_beat});
     }
   }
   return pairs;
@@ -87,25 +80,32 @@ std::vector<Pair> list_pairs(const std::vector<RankedColumn>& ranked, const doub
 
 }  // namespace
 
-Quadrant best_quadrant(const std::vector<Column>& columns, const std::vector<double>& scores,
-                       const double to_beat, const int threads, Monitor& monitor) {
-  std::vector<RankedColumn> ranked(columns.size());
-  std::vector<SortedRows> sorted(columns.size());
-  monitor.run_tasks(static_cast<int>(columns.size()), threads, [&](const int index, int) {
-    ranked[index] = rank_column(columns[index]);
-    sorted[index] = sort_rows(ranked[index]);
-  });
-  std::vector<Pair> pairs = list_pairs(ranked, to_beat);
-  Incumbent<double> incumbent(to_beat);
+std::vector<ColumnPair> search_pairs(const std::vector<RankedColumn>& ranked,
+                                     const std::vector<double>& scores, const double to_beat,
+                                     const bool best_only, const int threads, Monitor& monitor) {
+  std::vector<SortedRows> sorted(ranked.size());
+  std::transform(ranked.begin(), ranked.end(), sorted.begin(), sort_rows);
+  std::vector<ColumnPair> pairs = list_pairs(ranked, to_beat);
+  Incumbent<double> shared(to_beat);
   monitor.run_tasks(static_cast<int>(pairs.size()), threads, [&](const int index, int) {
-    Pair& pair = pairs[index];
+    ColumnPair& pair = pairs[index];
     const RankedColumn& outer = ranked[pair.outer];
     const RankedColumn& inner = ranked[pair.inner];
+    Incumbent<double> own(to_beat);
     search_pair(pair, ConditionWalk(outer), group_scores(outer, sorted[pair.outer], inner, scores),
-                inner, incumbent, monitor);
+                inner, best_only ? shared : own, monitor);
   });
-  const auto best = std::max_element(
-      pairs.begin(), pairs.end(), [](const Pair& a, const Pair& b) { return a.score < b.score; });
+  std::stable_sort(pairs.begin(), pairs.end(),
+                   [](const ColumnPair& a, const ColumnPair& b) { return a.score > b.score; });
+  return pairs;
+}
+
+Conditions best_quadrant(const std::vector<Column>& columns, const std::vector<double>& scores,
+                         const double to_beat, const int threads, Monitor& monitor) {
+  const std::vector<RankedColumn> ranked = rank_each(columns, threads, monitor);
+  const std::vector<ColumnPair> pairs =
+      search_pairs(ranked, scores, to_beat, true, threads, monitor);
+  const auto best = pairs.begin();
   if (best == pairs.end() || best->steps == 0) return {};
 
   const RankedColumn& outer = ranked[best->outer];

@@ -11,21 +11,30 @@
 
 namespace safepolicy {
 
-struct Quadrant {
-  std::vector<Condition> conditions;  // two, or none if no quadrant beats `to_beat`
-  bool exact = true;
+// The two conditions whose common rows have the largest total score, in O(p^2 n log n). At most
+// one column may fail can_list(). `to_beat` must be at least the score of the best single
+// condition.
+Conditions best_quadrant(const std::vector<Column>& columns, const std::vector<double>& scores,
+                         double to_beat, int threads, Monitor& monitor);
+
+// The same under a constraint, by branch and bound on the pairs of columns that `prices` cannot
+// rule out.
+Conditions best_quadrant_within(const std::vector<Column>& columns, const std::vector<Totals>& rows,
+                                const Constraint& constraint, const Prices& prices,
+                                std::int64_t to_beat, int threads, Monitor& monitor);
+
+// The search walks through the conditions on `outer`, and tracks the best one on `inner`.
+struct ColumnPair {
+  int outer;
+  int inner;
+  double score;
+  int steps = 0;  // of the walk to the best quadrant; 0 if none beats `to_beat`
 };
 
-// The two conditions whose common rows have the largest total score, in O(p^2 n log n). At most
-// one unordered column may have more than kMostListedCodes codes. `to_beat` must be at least the
-// score of the best single condition.
-Quadrant best_quadrant(const std::vector<Column>& columns, const std::vector<double>& scores,
-                       double to_beat, int threads, Monitor& monitor);
-
-// The same under a constraint, by branch and bound. It is not exact if an unordered column has more
-// than kMostListedCodes codes, or if it gives up after a fixed amount of work.
-Quadrant best_quadrant_within(const std::vector<Column>& columns, const std::vector<Totals>& rows,
-                              const Constraint& constraint, std::int64_t to_beat, Monitor& monitor);
+// The pairs, best first. With `best_only`, the scores of the others may be too low.
+std::vector<ColumnPair> search_pairs(const std::vector<RankedColumn>& ranked,
+                                     const std::vector<double>& scores, double to_beat,
+                                     bool best_only, int threads, Monitor& monitor);
 
 }  // namespace safepolicy
 

@@ -2,7 +2,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <utility>
+#include <optional>
 
 #include "search/quadrant.h"
 #include "search/region_search.h"
@@ -15,9 +15,9 @@ constexpr std::int64_t kMostWork = 600000000;
 
 // A set of threshold conditions on one column. Values in order are decided by an interval of
 // cuts; "missing", and the levels of an unordered factor, are each decided by a bit.
-class Conditions {
+class ConditionRange {
  public:
-  Conditions(const RankedColumn& column, const bool lower)
+  ConditionRange(const RankedColumn& column, const bool lower)
       : in_order_(column.unordered ? 0 : column.distinct),
         code_count_(column.code_count()),
         lower_(lower),
@@ -72,7 +72,7 @@ using Cell = std::array<int, 2>;
 // The quadrants that take one condition from each of two sets.
 struct Quadrants {
   const Cell* cells;
-  std::array<Conditions, 2> sides;
+  std::array<ConditionRange, 2> sides;
 
   Verdict verdict(const int point) const {
     const auto [a, b] = cells[point];
@@ -87,6 +87,8 @@ struct Quadrants {
     part.sides[side].decide(cell[side], holds);
     return part;
   }
+
+  static std::optional<std::int64_t> most_gain(const std::vector<int>& /*open*/) { return {}; }
 };
 
 struct Table {
@@ -115,7 +117,8 @@ std::vector<Quadrants> directions(const RankedColumn& a, const RankedColumn& b,
     for (const bool b_lower : {true, false}) {
       if ((a.unordered && !a_lower) || (b.unordered && !b_lower)) continue;
       if (&a == &b && (a_lower || !b_lower)) continue;  // only an interval is new
-      regions.push_back({table.cells.data(), {Conditions(a, a_lower), Conditions(b, b_lower)}});
+      regions.push_back(
+          {table.cells.data(), {ConditionRange(a, a_lower), ConditionRange(b, b_lower)}});
     }
   }
   return regions;
@@ -123,30 +126,28 @@ std::vector<Quadrants> directions(const RankedColumn& a, const RankedColumn& b,
 
 }  // namespace
 
-Quadrant best_quadrant_within(const std::vector<Column>& columns, const std::vector<Totals>& rows,
-                              const Constraint& constraint, std::int64_t to_beat,
-                              Monitor& monitor) {
-  std::vector<RankedColumn> ranked;
-  for (const Column& column : columns) {
-    ranked.push_back(rank_column(column));
-    if (ranked.back().unordered && ranked.back().code_count() > kMostListedCodes)
-      return {{}, false};
-  }
-  Quadrant best;
+Conditions best_quadrant_within(const std::vector<Column>& columns, const std::vector<Totals>& rows,
+                                const Constraint& constraint, const Prices& prices,
+                                std::int64_t to_beat, const int threads, Monitor& monitor) {
+  const std::vector<RankedColumn> ranked = rank_each(columns, threads, monitor);
+  if (!std::all_of(ranked.begin(), ranked.end(), can_list)) return {{}, false};
+  const auto needed = [&] { return static_cast<double>(to_beat) - prices.offset; };
+  const std::vector<ColumnPair> pairs =
+      search_pairs(ranked, prices.scores, needed(), false, threads, monitor);
+  Conditions best;
   std::int64_t work_left = kMostWork;
-  const int count = static_cast<int>(columns.size());
-  for (int a = 0; a < count && work_left > 0; ++a) {
-    for (int b = a; b < count && work_left > 0; ++b) {
-      const Table table = cross(ranked[a], ranked[b], rows);
-      RegionSearch<Quadrants> search(table.totals, constraint, monitor, work_left);
-      const auto found = search.run(directions(ranked[a], ranked[b], table), to_beat, 1);
-      work_left = search.work_left();
-      if (!found.region) continue;
-      to_beat = found.score;
-      best.conditions = {
-          as_condition(a, columns[a], ranked[a], found.region->sides[0].narrowest()),
-          as_condition(b, columns[b], ranked[b], found.region->sides[1].narrowest())};
-    }
+  for (const ColumnPair& pair : pairs) {
+    if (pair.score <= needed() || work_left <= 0) break;
+    const int a = pair.outer;
+    const int b = pair.inner;
+    const Table table = cross(ranked[a], ranked[b], rows);
+    RegionSearch<Quadrants> search(table.totals, constraint, monitor, work_left);
+    const auto found = search.run(directions(ranked[a], ranked[b], table), to_beat, 1);
+    work_left = search.work_left();
+    if (!found.region) continue;
+    to_beat = found.score;
+    best.list = {as_condition(a, columns[a], ranked[a], found.region->sides[0].narrowest()),
+                 as_condition(b, columns[b], ranked[b], found.region->sides[1].narrowest())};
   }
   best.exact = work_left > 0;
   return best;

@@ -27,6 +27,7 @@ inline Verdict verdict_of(const bool some_treat, const bool some_do_not) {
 // Branch and bound over a family of rules. A Region is a set of rules, with
 //   Verdict verdict(int point) const;
 //   Region where(int point, bool first) const;  // one of two parts, split by an open point
+//   std::optional<std::int64_t> most_gain(open) const;  // its own bound on them, if it has one
 // No rule of a region beats treating its sure points and the best of its open ones. On noise that
 // prunes once about sqrt(n) points are open, so a family with two parameters costs about n^1.5.
 template <typename Region>
@@ -71,7 +72,7 @@ class RegionSearch {
   static constexpr std::int64_t kWorkPerSplit = 50;
   static constexpr std::size_t kSample = 24;
   static constexpr std::size_t kTrials = 6;
-  static constexpr std::size_t kWorthSampling = 400;
+  static constexpr std::size_t kManyPoints = 400;
 
   Node narrow(Region region, const std::vector<int>& open, Totals sure) const {
     std::vector<int> still_open(open.size());
@@ -89,6 +90,10 @@ class RegionSearch {
       bound += points_[point].at_best();
       all += points_[point];
     }
+    if (still_open.size() >= kManyPoints && !is_hopeless(bound)) {
+      if (const auto gain = region.most_gain(still_open))
+        bound.score = std::min(bound.score, sure.score + *gain);
+    }
     const Totals typical = sure.halved() + all.halved();
     const std::int64_t promise = constraint_.allows(typical) ? typical.score : kNoScore;
     return {std::move(region), std::move(still_open), sure, bound, promise};
@@ -103,7 +108,7 @@ class RegionSearch {
   // Of a few points, the one whose split leaves the fewest of a sample open.
   static int choose_pivot(const Node& node) {
     int pivot = scattered(node.open, 0);
-    if (node.open.size() < kWorthSampling) return pivot;
+    if (node.open.size() < kManyPoints) return pivot;
     int least = std::numeric_limits<int>::max();
     for (std::size_t trial = 0; trial < kTrials; ++trial) {
       const int point = scattered(node.open, trial);
@@ -132,8 +137,8 @@ class RegionSearch {
             narrow(node.region.where(pivot, false), node.open, node.sure)};
   }
 
-  bool is_hopeless(const Node& node) const {
-    return incumbent_.beats(node.bound.score) || !constraint_.allows(node.bound);
+  bool is_hopeless(const Totals& bound) const {
+    return incumbent_.beats(bound.score) || !constraint_.allows(bound);
   }
 
   // Splits the largest regions until there are enough to share out, the most promising first.
@@ -144,14 +149,14 @@ class RegionSearch {
     }
     std::vector<Node> nodes;
     const auto keep = [&](Node node) {
-      if (!is_hopeless(node)) nodes.push_back(std::move(node));
+      if (!is_hopeless(node.bound)) nodes.push_back(std::move(node));
     };
     for (const Region& region : regions) keep(narrow(region, all, {}));
     while (!nodes.empty() && nodes.size() < kTasks) {
       const auto largest = std::max_element(nodes.begin(), nodes.end(), [](auto& a, auto& b) {
         return a.open.size() < b.open.size();
       });
-      if (largest->open.size() < kWorthSampling) break;
+      if (largest->open.size() < kManyPoints) break;
       std::array<Node, 2> parts = split(*largest);
       nodes.erase(largest);
       for (Node& part : parts) keep(std::move(part));
@@ -162,7 +167,7 @@ class RegionSearch {
   }
 
   void descend(const Node& node, Best& best) {
-    if (node.bound.score <= best.score || is_hopeless(node)) return;
+    if (node.bound.score <= best.score || is_hopeless(node.bound)) return;
     if (node.open.empty()) {
       best = {node.sure.score, node.region};
       incumbent_.offer(best.score);

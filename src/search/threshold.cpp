@@ -59,7 +59,7 @@ Threshold best_on_column(const int index, const Column& column, const std::vecto
   for (int row = 0; row < column.size; ++row) codes[ranked.codes[row]] += rows[row];
 
   Threshold best;
-  best.exact = !ranked.unordered || ranked.code_count() <= kMostListedCodes;
+  best.exact = can_list(ranked);
   const ConditionWalk walk = best.exact ? ConditionWalk(ranked) : ConditionWalk(by_yield(codes));
   LeafSizes sizes(ranked, limit);
   Totals treated;

@@ -1,0 +1,22 @@
+#ifndef SAFEPOLICY_SEARCH_TREE_WITHIN_H
+#define SAFEPOLICY_SEARCH_TREE_WITHIN_H
+
+#include <cstdint>
+#include <vector>
+
+#include "search/column.h"
+#include "search/condition.h"
+#include "search/constraint.h"
+#include "search/monitor.h"
+
+namespace safepolicy {
+
+// The best allowed tree of depth 2 that beats `to_beat`: its root, then whom it treats where the
+// root holds, then where it fails. Only the trees that `prices` cannot rule out are listed.
+Conditions best_tree_within(const std::vector<Column>& columns, const std::vector<Totals>& rows,
+                            const Constraint& constraint, const Prices& prices, int min_leaf,
+                            std::int64_t to_beat, Monitor& monitor);
+
+}  // namespace safepolicy
+
+#endif
