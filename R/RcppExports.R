@@ -29,8 +29,16 @@ best_threshold_cpp <- function(columns, scores, constraint, leaves, threads) {
     .Call(`_safepolicy_best_threshold_cpp`, columns, scores, constraint, leaves, threads)
 }
 
-best_quadrant_cpp <- function(columns, scores, constraint, to_beat, threads) {
-    .Call(`_safepolicy_best_quadrant_cpp`, columns, scores, constraint, to_beat, threads)
+best_quadrant_cpp <- function(columns, scores, to_beat, threads) {
+    .Call(`_safepolicy_best_quadrant_cpp`, columns, scores, to_beat, threads)
+}
+
+best_quadrant_within_cpp <- function(columns, scores, constraint, prices, to_beat, threads) {
+    .Call(`_safepolicy_best_quadrant_within_cpp`, columns, scores, constraint, prices, to_beat, threads)
+}
+
+best_tree_within_cpp <- function(columns, scores, constraint, prices, to_beat, min_leaf) {
+    .Call(`_safepolicy_best_tree_within_cpp`, columns, scores, constraint, prices, to_beat, min_leaf)
 }
 
 best_half_plane_cpp <- function(x, y, scores, constraint, to_beat, threads) {

@@ -6,7 +6,7 @@
 linear_terms <- function(rules, x) {
   blocks <- lapply(rule_names(rules, x), function(name) {
     values <- frame_column(x, name)
-    block <- if (is.factor(values)) level_terms(values) else number_terms(values)
+    block <- if (is.factor(values)) level_terms(values) else number_terms(values, name)
     c(block, list(spec = x$specs[[name]]))
   })
   Filter(function(block) length(block$terms) > 0, blocks)
@@ -19,7 +19,11 @@ level_terms <- function(values) {
   list(terms = lapply(slots, function(code) as.double(codes == code)), slots = slots, fill = 0)
 }
 
-number_terms <- function(values) {
+number_terms <- function(values, name) {
+  size <- max(0, abs(values), na.rm = TRUE)
+  if (size > 0 && abs(log10(size)) > 50) {
+    refuse("Linear rules need {.var {name}} on a scale from 1e-50 to 1e50, not {size}. Rescale it.")
+  }
   missing <- is.na(values)
   fill <- if (all(missing)) 0 else stats::median(values[!missing])
   terms <- list(replace(values, missing, fill), as.double(missing))

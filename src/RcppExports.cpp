@@ -107,16 +107,45 @@ BEGIN_RCPP
 END_RCPP
 }
 // best_quadrant_cpp
-Rcpp::List best_quadrant_cpp(SEXP columns, const Rcpp::NumericVector& scores, const Rcpp::Nullable<Rcpp::List>& constraint, const double to_beat, const int threads);
-RcppExport SEXP _safepolicy_best_quadrant_cpp(SEXP columnsSEXP, SEXP scoresSEXP, SEXP constraintSEXP, SEXP to_beatSEXP, SEXP threadsSEXP) {
+Rcpp::List best_quadrant_cpp(SEXP columns, const Rcpp::NumericVector& scores, const double to_beat, const int threads);
+RcppExport SEXP _safepolicy_best_quadrant_cpp(SEXP columnsSEXP, SEXP scoresSEXP, SEXP to_beatSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type scores(scoresSEXP);
+    Rcpp::traits::input_parameter< const double >::type to_beat(to_beatSEXP);
+    Rcpp::traits::input_parameter< const int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(best_quadrant_cpp(columns, scores, to_beat, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// best_quadrant_within_cpp
+Rcpp::List best_quadrant_within_cpp(SEXP columns, const Rcpp::NumericVector& scores, const Rcpp::Nullable<Rcpp::List>& constraint, const Rcpp::List& prices, const double to_beat, const int threads);
+RcppExport SEXP _safepolicy_best_quadrant_within_cpp(SEXP columnsSEXP, SEXP scoresSEXP, SEXP constraintSEXP, SEXP pricesSEXP, SEXP to_beatSEXP, SEXP threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type columns(columnsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type scores(scoresSEXP);
     Rcpp::traits::input_parameter< const Rcpp::Nullable<Rcpp::List>& >::type constraint(constraintSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type prices(pricesSEXP);
     Rcpp::traits::input_parameter< const double >::type to_beat(to_beatSEXP);
     Rcpp::traits::input_parameter< const int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(best_quadrant_cpp(columns, scores, constraint, to_beat, threads));
+    rcpp_result_gen = Rcpp::wrap(best_quadrant_within_cpp(columns, scores, constraint, prices, to_beat, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// best_tree_within_cpp
+Rcpp::List best_tree_within_cpp(SEXP columns, const Rcpp::NumericVector& scores, const Rcpp::Nullable<Rcpp::List>& constraint, const Rcpp::List& prices, const double to_beat, const int min_leaf);
+RcppExport SEXP _safepolicy_best_tree_within_cpp(SEXP columnsSEXP, SEXP scoresSEXP, SEXP constraintSEXP, SEXP pricesSEXP, SEXP to_beatSEXP, SEXP min_leafSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type scores(scoresSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::Nullable<Rcpp::List>& >::type constraint(constraintSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type prices(pricesSEXP);
+    Rcpp::traits::input_parameter< const double >::type to_beat(to_beatSEXP);
+    Rcpp::traits::input_parameter< const int >::type min_leaf(min_leafSEXP);
+    rcpp_result_gen = Rcpp::wrap(best_tree_within_cpp(columns, scores, constraint, prices, to_beat, min_leaf));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -168,7 +197,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_safepolicy_cross_predict_regression_cpp", (DL_FUNC) &_safepolicy_cross_predict_regression_cpp, 9},
     {"_safepolicy_quantise_cpp", (DL_FUNC) &_safepolicy_quantise_cpp, 1},
     {"_safepolicy_best_threshold_cpp", (DL_FUNC) &_safepolicy_best_threshold_cpp, 5},
-    {"_safepolicy_best_quadrant_cpp", (DL_FUNC) &_safepolicy_best_quadrant_cpp, 5},
+    {"_safepolicy_best_quadrant_cpp", (DL_FUNC) &_safepolicy_best_quadrant_cpp, 4},
+    {"_safepolicy_best_quadrant_within_cpp", (DL_FUNC) &_safepolicy_best_quadrant_within_cpp, 6},
+    {"_safepolicy_best_tree_within_cpp", (DL_FUNC) &_safepolicy_best_tree_within_cpp, 6},
     {"_safepolicy_best_half_plane_cpp", (DL_FUNC) &_safepolicy_best_half_plane_cpp, 6},
     {"_safepolicy_good_half_space_cpp", (DL_FUNC) &_safepolicy_good_half_space_cpp, 3},
     {"_safepolicy_bootstrap_quantile_cpp", (DL_FUNC) &_safepolicy_bootstrap_quantile_cpp, 3},

@@ -27,7 +27,7 @@ Design whiten(const std::vector<std::vector<double>>& terms, const std::vector<d
   arma::vec variances;
   arma::mat axes;
   arma::eig_sym(variances, axes, arma::mat(x.t() * x / x.n_rows));
-  const arma::uvec kept = arma::find(variances > 1e-10);
+  const arma::uvec kept = arma::find(variances > 1e-13);
   arma::mat rotation = axes.cols(kept) * arma::diagmat(1 / arma::sqrt(variances(kept)));
 
   Design design;

@@ -2,6 +2,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <numeric>
 #include <optional>
 
 #include "search/quadrant.h"
@@ -42,6 +43,10 @@ class ConditionRange {
     }
   }
 
+  // The undecided cuts, and which of them first takes in an undecided code; -1 if it has a bit.
+  int cuts() const { return out_from_ - in_below_; }
+  int cut_of(const int code) const { return code < in_order_ ? place(code) - in_below_ : -1; }
+
   CodeSet narrowest() const {
     CodeSet holds(code_count_);
     for (int code = 0; code < code_count_; ++code) holds[code] = must_hold(code);
@@ -51,7 +56,7 @@ class ConditionRange {
   // Roughly the share of the column that deciding this code concerns.
   double doubt(const int code) const {
     if (must_hold(code)) return 0;
-    return code < in_order_ ? static_cast<double>(out_from_ - in_below_) / in_order_ : 1;
+    return code < in_order_ ? static_cast<double>(cuts()) / in_order_ : 1;
   }
 
  private:
@@ -69,31 +74,52 @@ class ConditionRange {
 
 using Cell = std::array<int, 2>;
 
+struct Table {
+  std::vector<Cell> cells;
+  std::vector<Totals> totals;
+};
+
 // The quadrants that take one condition from each of two sets.
 struct Quadrants {
-  const Cell* cells;
+  const Table* table;
   std::array<ConditionRange, 2> sides;
 
   Verdict verdict(const int point) const {
-    const auto [a, b] = cells[point];
+    const auto [a, b] = table->cells[point];
     const bool may = sides[0].may_hold(a) && sides[1].may_hold(b);
     return verdict_of(may, !sides[0].must_hold(a) || !sides[1].must_hold(b));
   }
 
   Quadrants where(const int point, const bool holds) const {
-    const Cell& cell = cells[point];
+    const Cell& cell = table->cells[point];
     const std::size_t side = sides[1].doubt(cell[1]) > sides[0].doubt(cell[0]) ? 1 : 0;
     Quadrants part = *this;
     part.sides[side].decide(cell[side], holds);
     return part;
   }
 
-  static std::optional<std::int64_t> most_gain(const std::vector<int>& /*open*/) { return {}; }
-};
-
-struct Table {
-  std::vector<Cell> cells;
-  std::vector<Totals> totals;
+  // Most open points are open in just one condition, where the best cut can be found outright.
+  std::optional<std::int64_t> most_gain(const std::vector<int>& open) const {
+    std::array<std::vector<std::int64_t>, 2> by_cut{std::vector<std::int64_t>(sides[0].cuts()),
+                                                    std::vector<std::int64_t>(sides[1].cuts())};
+    std::int64_t gain = 0;
+    for (const int point : open) {
+      const Cell& cell = table->cells[point];
+      const std::size_t side = sides[0].must_hold(cell[0]) ? 1 : 0;
+      const int cut = sides[side].cut_of(cell[side]);
+      if (cut >= 0 && sides[1 - side].must_hold(cell[1 - side])) {
+        by_cut[side][cut] += table->totals[point].score;
+      } else {
+        gain += table->totals[point].at_best().score;
+      }
+    }
+    for (std::vector<std::int64_t>& scores : by_cut) {
+      scores.insert(scores.begin(), 0);
+      std::partial_sum(scores.begin(), scores.end(), scores.begin());
+      gain += *std::max_element(scores.begin(), scores.end());
+    }
+    return gain;
+  }
 };
 
 // One point for each pair of codes if those are fewer than the rows, and else one for each row.
@@ -117,8 +143,7 @@ std::vector<Quadrants> directions(const RankedColumn& a, const RankedColumn& b,
     for (const bool b_lower : {true, false}) {
       if ((a.unordered && !a_lower) || (b.unordered && !b_lower)) continue;
       if (&a == &b && (a_lower || !b_lower)) continue;  // only an interval is new
-      regions.push_back(
-          {table.cells.data(), {ConditionRange(a, a_lower), ConditionRange(b, b_lower)}});
+      regions.push_back({&table, {ConditionRange(a, a_lower), ConditionRange(b, b_lower)}});
     }
   }
   return regions;

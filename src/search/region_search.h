@@ -27,7 +27,7 @@ inline Verdict verdict_of(const bool some_treat, const bool some_do_not) {
 // Branch and bound over a family of rules. A Region is a set of rules, with
 //   Verdict verdict(int point) const;
 //   Region where(int point, bool first) const;  // one of two parts, split by an open point
-//   std::optional<std::int64_t> most_gain(open) const;  // its own bound on them, if it has one
+//   std::optional<std::int64_t> most_gain(open) const;  // a tighter bound, if it has one
 // No rule of a region beats treating its sure points and the best of its open ones. On noise that
 // prunes once about sqrt(n) points are open, so a family with two parameters costs about n^1.5.
 template <typename Region>

@@ -31,6 +31,20 @@ test_that("a large half-plane search equals a sweep over directions, on any numb
   expect_identical(found[[1]], found[[2]])
 })
 
+test_that("on skewed real values the half-plane search equals a sweep round each point", {
+  set.seed(7)
+  data <- data.frame(a = exp(2 * rnorm(1200)), b = rnorm(1200))
+  scores <- rnorm(1200)
+  sums <- vapply(seq_along(scores), function(pivot) {
+    right <- data$a[-pivot] - data$a[pivot]
+    others <- scores[-pivot]
+    turning <- order((data$b[-pivot] - data$b[pivot]) / right)
+    running <- sum(others[right > 0]) - cumsum((sign(right) * others)[turning])
+    max(running, sum(others) - running) + max(0, scores[pivot])
+  }, numeric(1))
+  expect_equal(best_rule(linear_rules(), frame_of(data), scores)$value, max(sums))
+})
+
 test_that("outliers and near twins do not upset the half-plane search", {
   set.seed(3)
   expect_exact_searches(repeat_cases(40, function() {
@@ -78,4 +92,6 @@ test_that("the dimension counts the terms, and too many are refused", {
   x <- frame_of(data.frame(a = c(1, 2, NA), g = c("u", "v", "w")))
   expect_equal(rule_dimension(linear_rules(), x), 5)
   expect_error(check_linear_size(1e6, 200), "1000000 rows of 200 terms")
+  huge <- frame_of(data.frame(a = 1:3, b = c(1, 1e200, 2)))
+  expect_error(best_rule(linear_rules(), huge, c(1, -1, 1)), "`b` on a scale")
 })
