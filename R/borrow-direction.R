@@ -25,13 +25,14 @@ tilt_direction <- function(direction, tilt, terms) {
 
 tilt_share <- function(tilt, features) {
   index <- tilt$theta[1] + drop(tilt_features(features, tilt$columns) %*% tilt$theta[-1])
-  pmin(1, stats::plogis(index) / tilt$peak)
+  pmin.int(1, 1 / (tilt$peak * (1 + exp(-index))))
 }
 
 # Clipped, so that one far-out row cannot set the peak.
 tilt_features <- function(features, columns) {
   features <- features[, columns, drop = FALSE]
-  features[] <- pmin(4, pmax(-4, features))
+  far <- which(abs(features) > 4)
+  features[far] <- 4 * sign(features[far])
   features
 }
 

@@ -43,14 +43,15 @@ check_history_columns <- function(study, data) {
 # The treatment column is optional. If it is there, it must name no arm but the control.
 check_only_controls <- function(study, data, kept) {
   if (!study$treatment %in% names(data)) return(invisible())
-  arm <- as.character(role_values(study$treatment, data, "treatment")[kept])
+  arm <- role_values(study$treatment, data, "treatment")[kept]
+  labels <- unique(arm)
   control <- study$labels[1]
   spellings <- Find(function(both) control %in% both, list(c("0", "FALSE"), c("1", "TRUE")))
-  other <- !arm %in% c(control, spellings, NA)
-  if (any(other)) {
+  others <- labels[!as.character(labels) %in% c(control, spellings, NA)]
+  if (length(others) > 0) {
     refuse(c(
       "{.arg historical} must hold only controls, where {.var {study$treatment}} is {.val {control}}.",
-      x = "It is {.val {utils::head(unique(arm[other]), 3)}} in {describe_rows(kept[other])}.",
+      x = "It is {.val {utils::head(others, 3)}} in {describe_rows(kept[arm %in% others])}.",
       i = "Remove the treated rows."
     ))
   }
@@ -62,4 +63,20 @@ history_rows <- function(history, rows) {
     x = frame_rows(history$x, rows), y = history$y[rows], weights = weights / mean(weights),
     cluster = if (!is.null(history$cluster)) renumber(history$cluster[rows])
   )
+}
+
+# Matches rows on one number that mixes outcome and covariates. Where rows match by chance, the
+# treated ones do too.
+check_separate_rows <- function(study, history, designs) {
+  controls <- study$treated == 0
+  if (!all(study$y[controls] %in% history$y)) return(invisible())
+  mix <- sqrt(seq_len(ncol(designs[[1]])) + pi)
+  keys <- Map(function(y, design) y + drop(design %*% mix), list(study$y, history$y), designs)
+  found <- keys[[1]] %in% keys[[2]]
+  if (all(found[controls]) && mean(found[!controls]) < 0.2 && length(unique(keys[[1]][controls])) >= 10) {
+    caution(c(
+      "Every control of the experiment also appears in {.arg historical}, so it counts twice.",
+      i = "Remove those rows from {.arg historical}. Until then the interval is too short."
+    ))
+  }
 }

@@ -20,9 +20,16 @@ with_scores <- function(terms, scores) {
   terms$scores <- scores
   terms$estimate <- sum(sample$weight * effect)
   sample$effect <- sample$weight * (effect - terms$estimate)
+  # Folds share their fitted slopes, so their errors are slightly correlated. The sandwich misses
+  # that, and pays a degree of freedom for each arm's model instead.
+  if (has_outcome_models(terms$study)) {
+    sample$inflation <- sample$inflation * sqrt(1 + 2 / length(sample$inflation))
+  }
   terms$experiment <- sample
   terms
 }
+
+has_outcome_models <- function(study) study$scores == "dr" && length(study$x$specs) > 0
 
 # `inflation` is the CR2 correction of a cluster's total, as in mean_with_error().
 new_sample <- function(rows) {
@@ -67,6 +74,7 @@ history_terms <- function(terms, history, settings) {
   }
   encoder <- new_encoder(study$x)
   designs <- lapply(list(study$x, alike$x), encode, encoder = encoder)
+  check_separate_rows(study, alike, designs)
   scaler <- new_scaler(designs[[1]])
   scaled <- lapply(designs, standardise, scaler = scaler)
   terms$overlap <- weigh_samples(study, alike, designs, scaled)
@@ -81,7 +89,7 @@ history_terms <- function(terms, history, settings) {
 outcome_terms <- function(terms, history, designs, prognostic) {
   study <- terms$study
   fitted <- if (study$scores == "ipw") list(0, 0) else historical_regression(study, history, designs)
-  terms$adjusted <- prognostic && study$scores == "dr" && ncol(designs[[1]]) > 0
+  terms$adjusted <- prognostic && has_outcome_models(study)
   if (terms$adjusted) terms <- with_scores(terms, prognostic_scores(terms, fitted[[1]]))
   terms$history <- new_sample(history)
   terms$gaps <- list(terms$scores$control - fitted[[1]], fitted[[2]] - history$y)

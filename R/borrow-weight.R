@@ -105,17 +105,14 @@ screen_features <- function(trends, terms, what) {
 feature_trends <- function(direction, terms, values, multipliers = list(1, 1)) {
   centre <- weighted_means(terms$features[[1]], direction$samples[[1]]$mass)
   sums <- Map(function(sample, features, value, multiplier) {
-    if (is.null(sample$cluster)) {
-      parts <- features * (value * multiplier)
-    } else {
-      parts <- cluster_sums(features * value, sample$cluster) * multiplier
+    part_sums <- function(j) {
+      part <- cluster_sums((features[, j] - centre[j]) * value, sample$cluster) * multiplier
+      c(sum(part), crossprod(part))
     }
-    level <- cluster_sums(value, sample$cluster) * multiplier
-    squares <- colSums(parts^2) - 2 * centre * drop(crossprod(parts, level)) + centre^2 * sum(level^2)
-    cbind(colSums(parts) - centre * sum(level), squares)
+    vapply(seq_along(centre), part_sums, numeric(2))
   }, direction$samples, terms$features, values, multipliers)
   total <- sums[[1]] + sums[[2]]
-  total[, 1] / sqrt(pmax(total[, 2], 0))
+  total[1, ] / sqrt(total[2, ])
 }
 
 # Does the shift change along a feature?

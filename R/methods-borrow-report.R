@@ -117,7 +117,7 @@ describe_shift <- function(fit) {
     sprintf("An average shift as large as %s cannot be ruled out.", amount(max(abs(shift$interval))))
   }
   sprintf(
-    "Shift: at equal covariates, historical minus concurrent controls' mean %s is %s (%s). %s",
+    "Shift: at equal covariates, the historical controls' mean %s minus the concurrent controls' is %s (%s). %s",
     fit$study$outcome, amount(shift$estimate), describe_interval(shift, fit), verdict
   )
 }
@@ -170,7 +170,8 @@ describe_overlap <- function(history) {
   sprintf(
     paste(
       "Overlap: %s of the %s historical rows lie within the experiment's range of covariates.",
-      "Weighted to resemble it, they count as %s. The history has no counterpart for %s of the experiment."
+      "Weighted to resemble it, they count as %s. For %s of the experiment the history has too few",
+      "similar rows to borrow from."
     ),
     format_amount(history$alike), format_amount(history$rows),
     format_amount(round(history$effective_size)), format_share(history$unmatched)

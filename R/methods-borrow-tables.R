@@ -38,7 +38,7 @@ estimates_blocks <- function(fit, estimates) {
       )
     }
   )
-  list(c(lines, unlist(wrap_paragraphs(paste(notes, collapse = " ")))))
+  list(lines, unlist(wrap_paragraphs(notes)))
 }
 
 balance_blocks <- function(balance) {
@@ -56,5 +56,14 @@ balance_blocks <- function(balance) {
     "Gaps are history minus experiment, in the experiment's standard deviations, before and after",
     "weighting. A regression correction closes what is left."
   ), collapse = " ")
-  list(c(lines, unlist(wrap_paragraphs(note))))
+  c(list(lines), wrap_paragraphs(note))
+}
+
+#' @export
+print.borrowing_simulation <- function(x, ...) {
+  shown <- c("method", "max_bias", "drift", "relative_mse", "coverage", "relative_width", "power")
+  if (nrow(x) == 0 || !all(c(shown, "runs") %in% names(x))) return(NextMethod())
+  cat(sprintf("Borrowing over %s runs; as.data.frame() shows every column.\n", format_amount(x$runs[1])))
+  print(as.data.frame(x)[shown], digits = 3, row.names = FALSE)
+  invisible(x)
 }

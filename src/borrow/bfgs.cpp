@@ -11,7 +11,7 @@ namespace safepolicy {
 namespace {
 
 constexpr int kMaxIterations = 100;
-constexpr double kTolerance = 1e-7;
+constexpr double kTolerance = 1e-5;
 
 // BFGS asks for the gradient at the point it has just valued, so the last evaluation is kept.
 struct Evaluation {

@@ -13,82 +13,115 @@ constexpr double kRounding = 0.01;
 // A weight gains a small part of the objective. Magnified, BFGS's first steps are long enough.
 constexpr double kMagnification = 10;
 
-arma::vec cluster_totals(const arma::vec& values, const arma::uvec& cluster) {
+arma::vec cluster_totals(arma::vec values, const arma::uvec& cluster) {
   if (cluster.is_empty()) return values;
   arma::vec totals(cluster.max() + 1, arma::fill::zeros);
   for (arma::uword row = 0; row < values.n_elem; ++row) totals[cluster[row]] += values[row];
   return totals;
 }
 
-// The variance of sum(terms) plus `quantile` standard errors of that variance, with its gradient
-// in the terms.
-ValueAndGradient variance_bound(const arma::vec& terms, const BorrowSample& sample,
-                                const double quantile) {
-  const arma::vec totals =
-      cluster_totals(terms - arma::accu(terms) * sample.weight, sample.cluster);
-  const auto count = static_cast<double>(totals.n_elem);
-  const double correction = count / (count - 1);
-  double value = arma::dot(totals, totals);
-  arma::vec gradient = 2 * totals;
-  if (quantile > 0) {
-    const arma::vec deviations = arma::square(totals) - value / count;
-    const double error = std::sqrt(arma::dot(deviations, deviations));
-    value += quantile * error;
-    if (error > 0) gradient %= 1 + (quantile / error) * deviations;
-  }
-  if (!sample.cluster.is_empty()) gradient = arma::vec(gradient.elem(sample.cluster));
-  return {correction * value, correction * (gradient - arma::dot(gradient, sample.weight))};
-}
-
-// Adds one sample's part of a quantity, by the chain rule from its terms to theta.
-void accumulate(ValueAndGradient& total, const ValueAndGradient& part, const arma::vec& slope,
-                const arma::mat& features) {
-  const arma::vec by_index = part.gradient % slope;
-  total.value += part.value;
-  total.gradient[0] += arma::accu(by_index);
-  if (features.n_cols > 0) total.gradient.tail(features.n_cols) += features.t() * by_index;
-}
-
 arma::vec borrowed_share(const arma::mat& features, const arma::vec& theta) {
-  if (features.n_cols == 0) return arma::ones(features.n_rows) / (1 + std::exp(-theta[0]));
-  return 1 / (1 + arma::exp(-theta[0] - features * theta.tail(features.n_cols)));
+  arma::vec share(features.n_rows);
+  if (features.n_cols == 0) return share.fill(1 / (1 + std::exp(-theta[0])));
+  share = features * theta.tail(features.n_cols);
+  share = 1 / (1 + arma::exp(-theta[0] - share));
+  return share;
 }
 
-// (|bias| + quantile * sqrt(variance))^2.
-ValueAndGradient squared_bias_bound(const ValueAndGradient& bias, const ValueAndGradient& variance,
-                                    const double quantile) {
-  if (variance.value <= 0) return {bias.value * bias.value, 2 * bias.value * bias.gradient};
+// One sample's part of the objective at one weight.
+class SampleFit {
+ public:
+  SampleFit(const BorrowSample& sample, const arma::vec& theta, const double variance_quantile)
+      : sample_(sample),
+        share_(borrowed_share(sample.features, theta)),
+        bias_(arma::dot(share_, sample.gap)),
+        gaps_(cluster_totals(share_ % sample.gap - bias_ * sample.weight, sample.cluster)),
+        totals_(cluster_totals(sample.effect, sample.cluster)),
+        quantile_(variance_quantile) {
+    totals_ += gaps_;
+    const auto count = static_cast<double>(totals_.n_elem);
+    correction_ = count / (count - 1);
+    squares_ = arma::accu(arma::square(totals_));
+    mean_square_ = squares_ / count;
+    error_ = std::sqrt(arma::accu(arma::square(arma::square(totals_) - mean_square_)));
+  }
+
+  double bias() const { return bias_; }
+  double bias_variance() const { return correction_ * arma::accu(arma::square(gaps_)); }
+  double variance_bound() const { return correction_ * (squares_ + quantile_ * error_); }
+
+  // The gradient in theta of variance_bound() + by_bias * bias() + by_variance * bias_variance().
+  arma::vec gradient(const double by_bias, const double by_variance) const {
+    const double by_square = error_ > 0 ? quantile_ / error_ : 0;
+    arma::vec chain =
+        2 * correction_ *
+        (totals_ % (1 + by_square * (arma::square(totals_) - mean_square_)) + by_variance * gaps_);
+    if (!sample_.cluster.is_empty()) chain = arma::vec(chain.elem(sample_.cluster));
+    // Through the centring, then through the logistic function.
+    chain += by_bias - arma::dot(chain, sample_.weight);
+    chain %= sample_.gap % share_ % (1 - share_);
+    arma::vec gradient(sample_.features.n_cols + 1);
+    gradient[0] = arma::accu(chain);
+    for (arma::uword column = 0; column < sample_.features.n_cols; ++column) {
+      gradient[column + 1] = arma::accu(sample_.features.col(column) % chain);
+    }
+    return gradient;
+  }
+
+ private:
+  const BorrowSample& sample_;
+  arma::vec share_;
+  double bias_;
+  arma::vec gaps_;    // Each cluster's centred part of the estimated bias.
+  arma::vec totals_;  // Each cluster's centred part of the estimate.
+  double quantile_;
+  double correction_ = 1;
+  double squares_ = 0;
+  double mean_square_ = 0;
+  double error_ = 0;  // The standard error of squares_.
+};
+
+// (|bias| + quantile * sqrt(variance))^2, and its derivatives.
+struct SquaredBound {
+  double value;
+  double by_bias;
+  double by_variance;
+};
+
+SquaredBound squared_bias_bound(const double bias, const double variance, const double quantile) {
+  if (variance <= 0) return {bias * bias, 2 * bias, 0};
   const double rounding = kRounding * kRounding;
-  const double size = std::sqrt(bias.value * bias.value + rounding * variance.value);
-  const double error = std::sqrt(variance.value);
+  const double size = std::sqrt(bias * bias + rounding * variance);
+  const double error = std::sqrt(variance);
   const double bound = size + quantile * error;
-  const double by_variance = (rounding / size + quantile / error) / 2;
-  return {bound * bound,
-          2 * bound * (bias.value / size * bias.gradient + by_variance * variance.gradient)};
+  return {bound * bound, 2 * bound * bias / size, bound * (rounding / size + quantile / error)};
 }
 
 }  // namespace
 
 ValueAndGradient borrow_objective(const std::vector<BorrowSample>& samples,
                                   const BorrowCriterion& criterion, const arma::vec& theta) {
-  ValueAndGradient total{0, arma::zeros(theta.n_elem)};
-  ValueAndGradient bias = total;
-  ValueAndGradient bias_variance = total;
+  std::vector<SampleFit> fits;
+  fits.reserve(samples.size());
+  double bias = 0;
+  double bias_variance = 0;
   for (const BorrowSample& sample : samples) {
-    const arma::vec share = borrowed_share(sample.features, theta);
-    const arma::vec borrowed = share % sample.gap;
-    const arma::vec slope = borrowed % (1 - share);
-    accumulate(total, variance_bound(sample.effect + borrowed, sample, criterion.variance_quantile),
-               slope, sample.features);
-    if (!criterion.counts_bias) continue;
-    accumulate(bias, {arma::accu(borrowed), arma::ones(slope.n_elem)}, slope, sample.features);
-    accumulate(bias_variance, variance_bound(borrowed, sample, 0), slope, sample.features);
+    const SampleFit& fit = fits.emplace_back(sample, theta, criterion.variance_quantile);
+    bias += fit.bias();
+    bias_variance += fit.bias_variance();
   }
-  const ValueAndGradient squared = squared_bias_bound(bias, bias_variance, criterion.bias_quantile);
+  const SquaredBound squared =
+      criterion.counts_bias ? squared_bias_bound(bias, bias_variance, criterion.bias_quantile)
+                            : SquaredBound{0, 0, 0};
   arma::vec slopes = theta;
   slopes[0] = 0;
-  return {total.value + squared.value + criterion.ridge * arma::dot(slopes, slopes),
-          total.gradient + squared.gradient + 2 * criterion.ridge * slopes};
+  ValueAndGradient total{squared.value + criterion.ridge * arma::dot(slopes, slopes),
+                         2 * criterion.ridge * slopes};
+  for (const SampleFit& fit : fits) {
+    total.value += fit.variance_bound();
+    total.gradient += fit.gradient(squared.by_bias, squared.by_variance);
+  }
+  return total;
 }
 
 arma::vec borrow_optimum(const std::vector<BorrowSample>& samples, const BorrowCriterion& criterion,
