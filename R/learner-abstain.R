@@ -47,18 +47,10 @@ abstaining_policy <- function(study, rules = tree_rules(), bonus = NULL, method 
   rules <- bind_rules(rules, study)
   bonus <- bonus %||% (0.05 * weighted_sd(study$y, study$weights))
   check_number(bonus, min = 0)
-  check_choice(method, c("two_stage", "direct"))
   radius <- near_optimal_settings(delta, constant, nuisance_error)
-  if (method == "direct" && !is.null(split)) {
-    refuse("{.code method = \"direct\"} uses all rows at once, so it takes no {.arg split}.")
-  }
-  parts <- if (method == "two_stage") draw_split(study, c(1, 1), split)
+  parts <- abstention_split(study, method, split)
   scores <- study_scores(study)
-  found <- if (method == "direct") {
-    direct_rules(study, rules, scores$effect, bonus)
-  } else {
-    second_stage(first_stage(study, rules, scores, parts, radius), bonus)
-  }
+  found <- abstention_search(study, rules, scores, parts, radius)(bonus)
   new_policy(
     "abstaining_policy", c(list(rules = rules, bonus = bonus, method = method), radius), study,
     where_agreed(found$first, found$second), found$exact, scores,
@@ -66,7 +58,23 @@ abstaining_policy <- function(study, rules = tree_rules(), bonus = NULL, method 
   )
 }
 
-near_optimal_settings <- function(delta, constant = 1, nuisance_error = 0) {
+# Each row's half, or NULL for the direct method.
+abstention_split <- function(study, method, split) {
+  check_choice(method, c("two_stage", "direct"))
+  if (method == "two_stage") return(draw_split(study, c(1, 1), split))
+  if (!is.null(split)) {
+    refuse("{.code method = \"direct\"} uses all rows at once, so it takes no {.arg split}.")
+  }
+}
+
+# Does the work that no bonus changes, and returns a function(bonus) that finds the two rules.
+abstention_search <- function(study, rules, scores, parts, radius) {
+  if (is.null(parts)) return(function(bonus) direct_rules(study, rules, scores$effect, bonus))
+  stage <- first_stage(study, rules, scores, parts, radius)
+  function(bonus) second_stage(stage, bonus)
+}
+
+near_optimal_settings <- function(delta = 0.05, constant = 1, nuisance_error = 0) {
   check_probability(delta)
   check_number(constant, min = 0)
   check_number(nuisance_error, min = 0)

@@ -43,8 +43,7 @@ as_sql <- function(fit, con = NULL) {
   check_policy(fit, "fit")
   scope <- sql_scope(con)
   scope$covariates <- lapply(fit$specs, function(spec) sql_translate(spec$expr, scope))
-  # A row that no leaf of the rule claims is undecided, and falls through to the fallback's.
-  rules <- Filter(Negate(is.null), list(fit$rule, if (!is_leaf(fit$rule)) fit$fallback))
+  rules <- rules_in_turn(fit$rule, fit$fallback)
   actions <- unlist(lapply(rules, leaf_actions))
   labels <- scope$text(as.character(action_labels(actions, fit$study$labels)))
   conditions <- unlist(lapply(rules, sql_leaf_conditions, scope))
@@ -57,6 +56,11 @@ as_sql <- function(fit, con = NULL) {
     clauses[last] <- paste("ELSE", labels[length(labels)])
   }
   DBI::SQL(paste0("CASE\n", paste0("  ", clauses, "\n", collapse = ""), "END"))
+}
+
+# A row that no leaf of a rule claims is undecided, and falls through to the fallback's leaves.
+rules_in_turn <- function(rule, fallback = rule$fallback) {
+  c(list(rule), if (!is_leaf(rule) && !is.null(fallback)) rules_in_turn(fallback))
 }
 
 sql_leaf_conditions <- function(rule, scope, path = character()) {

@@ -4,13 +4,25 @@
 #' is wrapped and sized to fit the device, so give a tree with many leaves a taller one: a quarter
 #' of an inch a leaf is enough.
 #'
+#' `type = "map"` colours the plane of two covariates by the decision there. With `data`, the axes
+#' are columns of the data, in their own units, and up to 1,500 evenly spaced rows are drawn as
+#' points. Without it, only a policy made of cuts and sets of levels can be mapped, and the axes
+#' mark just the cuts. Any other covariate that the policy uses is held at one value, which the
+#' caption gives. A point has the colour of its own decision, so it can differ from the map.
+#'
 #' `type = "safety"` draws the candidates that [safe_policy()] tested, with their bounds.
 #'
 #' Treating is dark, abstaining is mid-toned and not treating is light, so the plots read in grey
 #' and to the colour-blind.
 #'
 #' @param x A fitted policy.
-#' @param type `"rules"` or `"safety"`.
+#' @param type `"rules"`, `"map"` or `"safety"`.
+#' @param data For the map: a data frame, a [policy_study()], or `NULL`.
+#' @param covariates For the map: a one-sided formula that names one or two axes, such as
+#'   `~ age + cd40`. `NULL` takes the two that the policy asks about for most rows.
+#' @param at For the map: a named list of values at which to hold other covariates. By default a
+#'   number is held at its median in `data` and a factor at its most common level; without `data`,
+#'   at its middle cut and its first level.
 #' @param ... Must be empty.
 #' @return A ggplot object.
 #' @examplesIf requireNamespace("speff2trial", quietly = TRUE)
@@ -18,11 +30,17 @@
 #' trial <- policy_study(cd420 ~ age + cd40, ACTG175, "treat", propensity = 0.75)
 #' fit <- abstaining_policy(trial, bonus = 15, method = "direct")
 #' plot(fit)
+#' plot(fit, type = "map", data = ACTG175)
 #' @export
-plot.safepolicy_fit <- function(x, type = "rules", ...) {
+plot.safepolicy_fit <- function(x, type = "rules", data = NULL, covariates = NULL, at = NULL,
+                                ...) {
   check_policy(x)
   rlang::check_dots_empty()
-  check_choice(type, c("rules", "safety"))
+  check_choice(type, c("rules", "map", "safety"))
+  if (type == "map") return(plot_map(x, data, covariates, at))
+  if (!is.null(data %||% covariates %||% at)) {
+    refuse("{.arg data}, {.arg covariates} and {.arg at} are for {.code type = \"map\"}.")
+  }
   if (type == "rules") return(plot_rules(x))
   if (!inherits(x, "safe_policy")) {
     refuse("{.code type = \"safety\"} needs a fit from {.fn safe_policy}, not {.fn {class(x)[1]}}.")
@@ -40,10 +58,35 @@ decision_styles <- function(policy) {
 }
 
 policy_labels <- function(policy, caption) {
+  headline <- policy_headline(policy)
+  plot_labels(headline[1], caption, subtitle = headline[-1])
+}
+
+# Wrapped for a figure seven inches wide.
+plot_labels <- function(title, caption, subtitle = NULL) {
+  paragraph <- function(text, width) {
+    if (length(text) > 0) wrap_text(paste(text, collapse = " "), width)
+  }
   ggplot2::labs(
-    title = wrap_text(policy_headline(policy), 62),
-    caption = wrap_text(paste(caption, collapse = " "), 100)
+    title = paragraph(title, 62), subtitle = paragraph(subtitle, 85),
+    caption = paragraph(caption, 105)
   )
+}
+
+# Fills by a column of decisions' names. Outlines match, so that tiles show no seams.
+decision_scale <- function(styles) {
+  ggplot2::scale_fill_manual(
+    NULL, values = stats::setNames(styles$fill, styles$name), aesthetics = c("fill", "colour"),
+    breaks = styles$name
+  )
+}
+
+decision_tiles <- function(tiles) {
+  mapping <- column_aes(
+    xmin = "xmin", xmax = "xmax", ymin = "ymin", ymax = "ymax", fill = "decision",
+    colour = "decision"
+  )
+  ggplot2::geom_rect(mapping, tiles, linewidth = 0.15)
 }
 
 shorten_text <- function(text, width) {

@@ -2,6 +2,7 @@
 # wide: sixteen leaves fit down a page, but not across one.
 
 longest_label <- 160
+lines_on_page <- 32
 
 plot_rules <- function(policy) {
   nodes <- tree_nodes(policy$rule, policy$specs)
@@ -58,8 +59,8 @@ column_widths <- function(nodes) {
   if (deepest == 0) return(20)
   size <- nchar(nodes$label, "width")
   word <- vapply(strsplit(nodes$label, " ", fixed = TRUE), function(w) max(nchar(w)), numeric(1))
-  lines <- pmax(1, (nodes$last - nodes$first + 1) * 16 / max(nodes$last))
-  need <- pmax(word, pmin(size, 12), size / sqrt(lines) * 0.8) + 4
+  lines <- floor((nodes$last - nodes$first + 1) * lines_on_page / max(nodes$last))
+  need <- pmax(word, pmin(size, 14), size / pmin(pmax(lines, 1), 4) * 1.15) + 4
   counts <- nodes$first < nodes$last | nodes$depth == deepest
   c(0.5, vapply(seq_len(deepest), function(d) max(need[counts & nodes$depth == d]), numeric(1)))
 }

@@ -21,6 +21,9 @@ rule_covariates <- function(rule) {
   unique(as.character(unlist(lapply(rule_tests(rule), function(test) test_covariates(test)))))
 }
 
+# A test's covariates, or the columns that a user's rule reads.
+test_inputs <- function(test) c(test_covariates(test), test$expr$columns, test$columns)
+
 # Replaces each leaf by the rule that `replacement(action)` returns.
 graft <- function(rule, replacement) {
   if (is_leaf(rule)) return(replacement(rule$action))

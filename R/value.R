@@ -36,16 +36,21 @@ policy_value <- function(policy, study, baseline = NULL, by_rule = FALSE, level 
   scores <- study_scores(study)
   folds <- max(ncol(own$actions), ncol(other$actions))
   actions <- matrix(own$actions, study_size(study), folds)
-  worth <- function(actions) {
-    if (is.null(other)) return(scores$control + actions * scores$effect)
-    (actions - as.vector(other$actions)) * scores$effect
-  }
+  worth <- row_worth(scores, other)
   caution_no_overlap(study, scores, own, other)
   estimate <- function(rows) held_out_mean(study, actions, worth, level, rows)
   result <- if (by_rule) values_by_rule(own, study, scores, estimate) else list2DF(estimate(TRUE))
   result$estimand <- if (is.null(other)) "value" else "gain"
   result$method <- if (folds > 1) "cross-validated" else "fixed rule"
   result
+}
+
+# A function of actions: each row's value, or its gain over the evaluated rule `other`.
+row_worth <- function(scores, other) {
+  function(actions) {
+    if (is.null(other)) return(scores$control + actions * scores$effect)
+    (actions - as.vector(other$actions)) * scores$effect
+  }
 }
 
 evaluated_rule <- function(value, study, name) {

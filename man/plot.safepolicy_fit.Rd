@@ -4,12 +4,21 @@
 \alias{plot.safepolicy_fit}
 \title{Draw a fitted policy}
 \usage{
-\method{plot}{safepolicy_fit}(x, type = "rules", ...)
+\method{plot}{safepolicy_fit}(x, type = "rules", data = NULL, covariates = NULL, at = NULL, ...)
 }
 \arguments{
 \item{x}{A fitted policy.}
 
-\item{type}{\code{"rules"} or \code{"safety"}.}
+\item{type}{\code{"rules"}, \code{"map"} or \code{"safety"}.}
+
+\item{data}{For the map: a data frame, a \code{\link[=policy_study]{policy_study()}}, or \code{NULL}.}
+
+\item{covariates}{For the map: a one-sided formula that names one or two axes, such as
+\code{~ age + cd40}. \code{NULL} takes the two that the policy asks about for most rows.}
+
+\item{at}{For the map: a named list of values at which to hold other covariates. By default a
+number is held at its median in \code{data} and a factor at its most common level; without \code{data},
+at its middle cut and its first level.}
 
 \item{...}{Must be empty.}
 }
@@ -22,6 +31,12 @@ is wrapped and sized to fit the device, so give a tree with many leaves a taller
 of an inch a leaf is enough.
 }
 \details{
+\code{type = "map"} colours the plane of two covariates by the decision there. With \code{data}, the axes
+are columns of the data, in their own units, and up to 1,500 evenly spaced rows are drawn as
+points. Without it, only a policy made of cuts and sets of levels can be mapped, and the axes
+mark just the cuts. Any other covariate that the policy uses is held at one value, which the
+caption gives. A point has the colour of its own decision, so it can differ from the map.
+
 \code{type = "safety"} draws the candidates that \code{\link[=safe_policy]{safe_policy()}} tested, with their bounds.
 
 Treating is dark, abstaining is mid-toned and not treating is light, so the plots read in grey
@@ -33,5 +48,6 @@ data(ACTG175, package = "speff2trial")
 trial <- policy_study(cd420 ~ age + cd40, ACTG175, "treat", propensity = 0.75)
 fit <- abstaining_policy(trial, bonus = 15, method = "direct")
 plot(fit)
+plot(fit, type = "map", data = ACTG175)
 \dontshow{\}) # examplesIf}
 }

@@ -1,0 +1,119 @@
+# An axis of a decision map is a row of cells: the `values` at which the policy is asked, and where
+# each is drawn, from `low` to `high`. `labels` go at `breaks`, and `cuts` on the opposite side.
+
+map_resolution <- 250
+most_discrete_numbers <- 10
+
+blank_axis <- function() list(name = character(), values = NA, low = 0, high = 1)
+
+map_axis <- function(view, name) {
+  values <- plain_column(view$data[[name]], name)
+  seen <- sort(unique(values), method = "radix")
+  is_plain <- is.symbol(view$specs[[name]]$expr$call)
+  axis <- if (is_discrete(view, name, values, seen)) {
+    discrete_axis(seen, name)
+  } else {
+    continuous_axis(seen, name, if (is_plain) cuts_on(view$tests, name), view$has_rows)
+  }
+  if (anyNA(values)) with_missing_cell(axis) else axis
+}
+
+# Between the values of a code, or of a covariate that cells list, there is nothing to decide.
+is_discrete <- function(view, name, values, seen) {
+  if (column_kind(values) %in% c("factor", "ordered", "logical") || length(seen) < 2) return(TRUE)
+  if (!view$has_rows) return(FALSE)
+  listed <- unlist(lapply(view$tests, function(test) names(test$cells)))
+  coded <- Filter(function(spec) is_categorical(spec) || spec$name %in% listed, view$specs)
+  is_code <- name %in% unlist(lapply(coded, function(spec) spec$expr$columns))
+  length(seen) <= if (is_code) max_levels else min(most_discrete_numbers, length(values) / 2)
+}
+
+cuts_on <- function(tests, name) {
+  cuts <- as.double(unlist(lapply(tests, function(test) if (identical(test$name, name)) test$cut)))
+  sort(unique(cuts[is.finite(cuts)]))
+}
+
+discrete_axis <- function(seen, name) {
+  if (length(seen) > max_levels) {
+    refuse("{.var {name}} has {length(seen)} labels, and an axis takes {max_levels} at most.")
+  }
+  at <- seq_along(seen)
+  labels <- if (is.numeric(seen)) format_amount(seen, 6) else as.character(seen)
+  list(
+    name = name, values = seen, low = at - 0.48, high = at + 0.48, breaks = at,
+    labels = shorten_text(labels, 50)
+  )
+}
+
+# The end cells are drawn wider, but asked within the range: log(x) may fail outside it.
+continuous_axis <- function(seen, name, cuts, has_rows) {
+  kind <- column_kind(seen)
+  ends <- range(as_numbers(seen, name))
+  cuts <- cuts[cuts >= ends[1] & cuts <= ends[2]]
+  edges <- sort(unique(c(seq(ends[1], ends[2], length.out = map_resolution), cuts)))
+  margin <- diff(ends) / 50
+  low <- c(ends[1] - margin, edges)
+  high <- c(edges, ends[2] + margin)
+  values <- pmin(pmax(low / 2 + high / 2, ends[1]), ends[2])
+  marks <- list(breaks = cuts, labels = vapply(cuts, format_cut, character(1), kind))
+  axis <- list(name = name, values = as_kind(values, kind), low = low, high = high, ends = ends)
+  if (!has_rows) return(c(axis, marks))
+  breaks <- pretty(as_kind(ends, kind))
+  labels <- attr(breaks, "labels") %||% format_amount(breaks, 15)
+  inside <- breaks >= ends[1] - margin & breaks <= ends[2] + margin
+  c(axis, list(breaks = as.double(breaks)[inside], labels = labels[inside], cuts = marks))
+}
+
+as_kind <- function(numbers, kind) {
+  switch(kind, date = .Date(numbers), datetime = .POSIXct(numbers, "UTC"), numbers)
+}
+
+with_missing_cell <- function(axis) {
+  start <- c(axis$low, 0)[1]
+  width <- if (is.null(axis$ends)) 1 else diff(axis$ends) / 8
+  axis$values <- axis$values[c(NA, seq_along(axis$low))]
+  axis$low <- c(start - width, axis$low)
+  axis$high <- c(start - width / (if (is.null(axis$ends)) 25 else 6), axis$high)
+  axis$breaks <- c((axis$low[1] + axis$high[1]) / 2, axis$breaks)
+  axis$labels <- c("missing", axis$labels)
+  axis
+}
+
+# A number is drawn where it is; anything else at `offsets`, from 0 to 1, across its cell.
+axis_positions <- function(axis, data, offsets) {
+  values <- if (length(axis$name) == 0) NA else plain_column(data[[axis$name]], axis$name)
+  cell <- match(values, axis$values)
+  spread <- axis$low[cell] + (axis$high - axis$low)[cell] * (0.1 + 0.8 * offsets)
+  if (is.null(axis$ends)) spread else ifelse(is.na(values), spread, as.double(values))
+}
+
+axis_scale <- function(axis, scale, across) {
+  if (length(axis$name) == 0) return(scale(NULL, breaks = NULL, expand = c(0, 0)))
+  crowded <- across && sum(nchar(axis$labels) + 2) > 70
+  opposite <- if (length(axis$cuts$breaks) > 0) {
+    ggplot2::dup_axis(
+      name = NULL, breaks = axis$cuts$breaks, labels = axis$cuts$labels,
+      guide = ggplot2::guide_axis(check.overlap = TRUE)
+    )
+  }
+  scale(
+    wrap_text(axis$name, 45), breaks = axis$breaks, labels = wrap_text(axis$labels, 26),
+    expand = c(0, 0), sec.axis = opposite %||% ggplot2::waiver(),
+    guide = ggplot2::guide_axis(check.overlap = TRUE, angle = if (crowded) 40 else 0)
+  )
+}
+
+# Values that reach each side of every split on a covariate.
+stand_in_column <- function(spec, tests) {
+  values <- if (is_categorical(spec)) {
+    factor(spec$levels, spec$levels)
+  } else if (spec$kind == "logical") {
+    c(FALSE, TRUE)
+  } else {
+    cuts <- cuts_on(tests, spec$name)
+    if (length(cuts) == 0) cuts <- 0
+    room <- if (length(cuts) > 1) diff(range(cuts)) / 2 else max(abs(cuts), 1)
+    as_kind(c(cuts[1] - room, cuts, cuts[length(cuts)] + room), spec$kind)
+  }
+  values[c(seq_along(values), if (spec$missing) NA)]
+}
