@@ -14,7 +14,8 @@ sql_calculate <- function(template, operands, scope, fails = NULL) {
     undefined <- paste(c(sql_any(undefined), present), collapse = " AND ")
   }
   sql <- do.call(sprintf, c(template, lapply(operands, sql_double, scope)))
-  sql_value("numeric", sql, double = TRUE, undefined = if (length(undefined) > 0) sql_any(undefined))
+  if (length(undefined) > 0) undefined <- sql_any(undefined)
+  sql_value("numeric", sql, double = TRUE, undefined = undefined)
 }
 
 # R gives differences of times in units that depend on the data, so those are left out.
@@ -57,7 +58,8 @@ sql_sqrt <- function(scope, x) {
 sql_log <- function(scope, x, base = list(constant = exp(1))) {
   base <- base$constant
   if (!is_quantity(x) || !is_number(base) || base <= 1) return(NULL)
-  template <- paste0("(LOG10(CASE WHEN %1$s > 0 THEN %1$s END) * ", model_number(log(10, base)), ")")
+  rescale <- model_number(log(10, base))
+  template <- paste0("(LOG10(CASE WHEN %1$s > 0 THEN %1$s END) * ", rescale, ")")
   if (base %in% c(2, 10)) {
     # R is exact at powers of these bases, and cuts fall on whole numbers.
     template <- sprintf(

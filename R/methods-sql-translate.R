@@ -35,7 +35,7 @@ refuse_sql <- function(call) {
 sql_translator <- function(name) {
   switch(name,
     "(" = , I = function(scope, x) x,
-    factor = , as.factor = function(scope, x) utils::modifyList(x, list(factor = TRUE, levels = NULL)),
+    factor = , as.factor = function(scope, x) replace(x, "factor", TRUE),
     as.numeric = , as.double = function(scope, x) sql_calculate("%s", list(x), scope),
     "+" = , "-" = , "*" = function(scope, x, y = NULL) sql_arithmetic(name, x, y, scope),
     "/" = sql_divide, "^" = sql_power, scale = sql_scale, sqrt = sql_sqrt, log = sql_log,
@@ -130,6 +130,6 @@ sql_ifelse <- function(scope, test, yes, no) {
   }
   if (!is_quantity(yes) || !is_quantity(no)) return(NULL)
   chosen <- choose(c(sql_numeric(yes), sql_numeric(no)))
-  is_logical <- yes$kind == "logical" && no$kind == "logical"
-  if (is_logical) sql_value("logical", sprintf("(%s = 1)", chosen)) else sql_value("numeric", chosen)
+  if (yes$kind != "logical" || no$kind != "logical") return(sql_value("numeric", chosen))
+  sql_value("logical", sprintf("(%s = 1)", chosen))
 }

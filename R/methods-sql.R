@@ -76,15 +76,21 @@ sql_leaf_conditions <- function(rule, scope, path = character()) {
 sql_unreadable <- function(specs, rules, scope) {
   tests <- unlist(lapply(rules, rule_tests), recursive = FALSE)
   types <- unlist(lapply(c(unname(specs), tests), function(user) user$expr$types), FALSE)
-  numbers <- Map(sql_column_number, names(types), types, list(scope))
-  # Databases rank NaN, and SQLite ranks text, above all numbers. `+` stops SQLite from converting.
-  not_finite <- sprintf("+%s NOT BETWEEN -1e308 AND 1e308", unlist(numbers))
-  unique(c(not_finite, unlist(lapply(scope$covariates, `[[`, "undefined"), use.names = FALSE)))
+  invalid <- Map(sql_invalid_column, names(types), types, list(scope))
+  unique(unlist(c(invalid, lapply(scope$covariates, `[[`, "undefined")), use.names = FALSE))
 }
 
-sql_column_number <- function(name, type, scope) {
-  is_stored_date <- scope$sqlite && type$kind %in% c("date", "datetime")
-  if (type$kind == "numeric" || is_stored_date) sql_column(name, type, scope)$sql
+# Databases rank NaN above all numbers. So does SQLite with text, unless it converts the bounds,
+# which `+` prevents; and it casts text such as 'TRUE' to 0.
+sql_invalid_column <- function(name, type, scope) {
+  column <- sql_column(name, type, scope)
+  if (type$kind == "logical") {
+    spelling <- sprintf("TRIM(CAST(%s AS CHAR(5)))", column$stored)
+    return(paste(sql_numeric(column), "= 0 AND", spelling, "NOT IN ('0', '0.0', 'false')"))
+  }
+  if (type$kind == "numeric" || (scope$sqlite && column$kind != "text")) {
+    sprintf("+%s NOT BETWEEN -1e308 AND 1e308", column$sql)
+  }
 }
 
 # All that depends on the database.

@@ -22,7 +22,9 @@ plot_map <- function(policy, data, covariates, at) {
     axis_scale(axes[[2]], ggplot2::scale_y_continuous, across = FALSE) +
     policy_labels(policy, map_caption(held, data)) +
     plot_theme() +
-    ggplot2::theme(panel.grid.major = ggplot2::element_blank(), axis.ticks = ggplot2::element_line())
+    ggplot2::theme(
+      panel.grid.major = ggplot2::element_blank(), axis.ticks = ggplot2::element_line()
+    )
 }
 
 # A view is the `data` that the axes span, the `specs` that read it, and the columns `needed`, the
@@ -53,8 +55,8 @@ view_without_data <- function(policy) {
     replace(spec, "expr", list(list(call = as.name(spec$name), columns = spec$name)))
   })
   list(
-    data = lapply(specs, stand_in_column, tests), specs = specs, needed = as.character(names(specs)),
-    has_rows = FALSE, tests = tests, fallback = blank_leaf()
+    data = lapply(specs, stand_in_column, tests), specs = specs, has_rows = FALSE,
+    needed = as.character(names(specs)), tests = tests, fallback = blank_leaf()
   )
 }
 
@@ -79,11 +81,10 @@ axis_names <- function(view, covariates) {
     is_text <- function(name) is.factor(view$data[[name]]) || is.character(view$data[[name]])
     return(if (is_text(names[1]) && !is_text(names[2])) rev(names) else names)
   }
-  names <- if (is_one_sided(covariates)) {
-    if (view$has_rows) variable_names(covariates[[2]]) else picked_names(covariates[[2]], view$needed)
-  }
+  terms <- if (is_one_sided(covariates)) covariates[[2]] else 1
+  names <- if (view$has_rows) variable_names(terms) else picked_names(terms, view$needed)
   if (!length(names) %in% 1:2) {
-    refuse_argument("covariates", "a formula of one or two columns, such as `~ age + sex`", covariates)
+    refuse_argument("covariates", "a formula of one or two columns, like `~ a + b`", covariates)
   }
   if (!view$has_rows && !all(names %in% view$needed)) {
     refuse("The policy does not use {.var {setdiff(names, view$needed)}}, so give {.arg data}.")
@@ -121,7 +122,7 @@ map_tiles <- function(axes, held, decide) {
   for (side in 1:2) grid[axes[[side]]$name] <- list(axes[[side]]$values[cells[[side]]])
   decisions <- matrix(decide(list2DF(grid, nrow(cells))), length(across$low))
   if (all(is.na(decisions))) {
-    refuse("The policy cannot decide any part of this map. Check the levels in {.arg data} and {.arg at}.")
+    refuse("The policy cannot decide any of this map. Check the levels in {.arg data} or {.arg at}.")
   }
   decisions[is.na(decisions)] <- ""
   rows <- runs_of(apply(decisions, 2, paste, collapse = "\n"), up)

@@ -8,13 +8,15 @@ plot.bonus_path <- function(x, ...) {
   panels <- c("Share abstaining (%)", path_value_name(about))
   values <- data.frame(x, at = x$bonus, panel = factor(panels[2], panels))
   shares <- data.frame(at = x$bonus, y = 100 * x$share_abstain, panel = factor(panels[1], panels))
+  ink <- plot_colours[["medium"]]
+  caption <- c(path_caption, if (about$is_gain) "Zero is the baseline.")
   plot_path(values, about, "with_bonus", c("Abstention as a coin flip", "With the bonus added")) +
-    ggplot2::geom_line(column_aes(y = "y", group = "panel"), shares, colour = plot_colours[["medium"]]) +
-    ggplot2::geom_point(column_aes(y = "y"), shares, colour = plot_colours[["medium"]]) +
+    ggplot2::geom_line(column_aes(y = "y", group = "panel"), shares, colour = ink) +
+    ggplot2::geom_point(column_aes(y = "y"), shares, colour = ink) +
     ggplot2::geom_blank(column_aes(y = "y"), replace(shares[1, ], "y", 0)) +
     ggplot2::facet_wrap("panel", ncol = 1, scales = "free_y") +
     ggplot2::labs(x = wrap_text(paste("Bonus, in units of", about$outcome), 70), y = NULL) +
-    plot_labels("What abstaining costs", c(path_caption, if (about$is_gain) "Zero is the baseline.")) +
+    plot_labels("What abstaining costs", caption) +
     ggplot2::theme(strip.text = ggplot2::element_text(hjust = 0, size = ggplot2::rel(1)))
 }
 
@@ -29,7 +31,7 @@ plot.budget_path <- function(x, ...) {
     plot_labels("Gain over treating no one, by budget", c(path_caption, describe_gaps(x)))
 }
 
-path_caption <- "Values are cross-validated and net of cost. The band is a 95% interval at each point."
+path_caption <- "Values are cross-validated and net of cost. The band is a pointwise 95% interval."
 
 path_about <- function(path, columns) {
   check_columns(path, c(columns, "estimate", "conf.low", "conf.high"))
@@ -60,10 +62,11 @@ plot_path <- function(values, about, compared, lines) {
   zero <- if (about$is_gain) {
     ggplot2::geom_hline(column_aes(yintercept = "y"), replace(both[1, ], "y", 0), colour = "grey60")
   }
+  band <- column_aes(ymin = "conf.low", ymax = "conf.high")
   ggplot2::ggplot(values, column_aes(x = "at")) +
     zero +
-    ggplot2::geom_ribbon(column_aes(ymin = "conf.low", ymax = "conf.high"), fill = ink, alpha = 0.15) +
-    ggplot2::geom_line(column_aes(y = "y", linetype = "line", colour = "line"), both, linewidth = 0.7) +
+    ggplot2::geom_ribbon(band, fill = ink, alpha = 0.15) +
+    ggplot2::geom_line(column_aes(y = "y", linetype = "line", colour = "line"), both) +
     ggplot2::geom_point(column_aes(y = "estimate"), colour = ink) +
     ggplot2::scale_linetype_manual(NULL, values = c("solid", "22")) +
     ggplot2::scale_colour_manual(NULL, values = c(ink, plot_colours[["line"]])) +

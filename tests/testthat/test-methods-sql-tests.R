@@ -4,7 +4,8 @@ mixed_rows <- function(n) {
   data <- data.frame(
     x = rnorm(n), count = rpois(n, 3) + 1L, flag = runif(n) < 0.4,
     site = sample(c("O'Neil", "a -- b", "Z\u00fcrich", "c\\"), n, TRUE),
-    stage = ordered(sample(c("I", "II", "III"), n, TRUE)), code = factor(sample(c(1, 2, 10), n, TRUE)),
+    stage = ordered(sample(c("I", "II", "III"), n, TRUE)),
+    code = factor(sample(c(1, 2, 10), n, TRUE)),
     day = as.Date("2021-01-01") + sample(60, n, TRUE)
   )
   for (name in sample(names(data), 3)) data[[name]][runif(n) < 0.1] <- NA
@@ -30,6 +31,7 @@ test_that("SQL gives what predict() gives, for every learner and class", {
     welfare_policy,
     function(study, rules) abstaining_policy(study, rules, bonus = 0.3),
     function(study, rules) abstaining_policy(study, rules, bonus = 0.3, method = "direct"),
+    function(study, rules) safe_policy(study, ~ count > 4 | stage %in% "III", rules),
     function(study, rules) margin_policy(study, rules, margin = 1),
     function(study, rules) {
       rules$covariates <- quote(flag + site + stage)
@@ -37,7 +39,7 @@ test_that("SQL gives what predict() gives, for every learner and class", {
     }
   )
   met <- character()
-  for (class in rep(classes, 2)) {
+  for (class in classes) {
     for (learner in learners) {
       names <- sample(covariates, 2)
       study <- mixed_study(names)

@@ -36,25 +36,33 @@ test_that("undecided rows follow the fallback, and are NULL without one", {
   study <- hand_study(data.frame(g = rep(c("a", "b", "c"), 10), x = sqrt(1:30), z = sqrt(30:1)))
   rule <- branch(test_cut("x", 3), treat_if(test_levels("g", "a", c("b", "c"))), leaf(0))
   new <- expand.grid(g = c("a", "b", "new", "A", "", " ", NA), x = c(1, 5, NA), z = c(1, 5, NA))
-  for (fallback in list(NULL, leaf(abstain), treat_if(test_cut("z", 3)))) {
-    found <- expect_same_in_sql(hand_policy(rule, study, fallback), new)
-    expect_identical(anyNA(found), !identical(fallback, leaf(abstain)))
-  }
+  baseline <- treat_if(test_cut("z", 3))
+  fallbacks <- list(NULL, baseline, leaf(abstain), c(baseline, list(fallback = leaf(abstain))))
+  stops <- vapply(fallbacks, function(fallback) {
+    anyNA(expect_same_in_sql(hand_policy(rule, study, fallback), new))
+  }, logical(1))
+  expect_identical(stops, c(TRUE, TRUE, FALSE, FALSE))
 })
 
 test_that("missing values and blanks go where training sent them", {
   data <- expand.grid(g = c("a", "b", "", "  ", NA), x = c(1.5, 5, NA), stringsAsFactors = FALSE)
   study <- hand_study(data)
   for (side in c(TRUE, FALSE)) {
-    tests <- list(test_levels("g", "a", "b", side), test_cut("x", 2, side), test_cut("x", Inf, FALSE))
-    for (test in tests) expect_false(anyNA(expect_same_in_sql(hand_policy(treat_if(test), study), data)))
+    observed <- test_cut("x", Inf, FALSE)
+    for (test in list(test_levels("g", "a", "b", side), test_cut("x", 2, side), observed)) {
+      expect_false(anyNA(expect_same_in_sql(hand_policy(treat_if(test), study), data)))
+    }
   }
 })
 
 test_that("infinite numbers and text in place of numbers get NULL", {
-  fit <- hand_policy(treat_if(test_cut("x", 3)), hand_study(data.frame(x = sqrt(1:30))), leaf(abstain))
+  study <- hand_study(data.frame(x = sqrt(1:30), flag = c(TRUE, FALSE, TRUE)))
+  as_text <- data.frame(x = c("0.5", "", "12 kg"), flag = c("TRUE", "yes", ""))
+  fit <- hand_policy(treat_if(test_cut("x", 3)), study, leaf(abstain))
   expect_same_in_sql(fit, data.frame(x = c(1, Inf, -Inf, NA, 4)))
-  expect_identical(sql_predictions(fit, data.frame(x = c("0.5", "", "12 kg"))), rep(NA_character_, 3))
+  expect_identical(sql_predictions(fit, as_text), rep(NA_character_, 3))
+  fit <- hand_policy(treat_if(test_cut("flag", 0)), study)
+  expect_identical(sql_predictions(fit, as_text), rep(NA_character_, 3))
 })
 
 test_that("logicals, and codes read as factors, work however they are stored", {

@@ -79,7 +79,8 @@ test_that("cells are mapped at their own values, and a constant policy fills the
 test_that("bad arguments of a map are refused by name", {
   set.seed(4)
   data <- map_data()
-  rule <- where_agreed(treat_if(test_cut("age", 50)), treat_if(test_levels("site", "a", c("b", "c"))))
+  by_site <- treat_if(test_levels("site", "a", c("b", "c")))
+  rule <- where_agreed(treat_if(test_cut("age", 50)), by_site)
   fit <- hand_policy(rule, hand_study(data))
   expect_error(plot(fit, "map", data["age"]), "must have the column `site`")
   expect_error(plot(fit, "map", data[0, ]), "no rows")

@@ -1,7 +1,7 @@
 box_data <- function(fit) ggplot2::layer_data(plot(fit), 2)
 
 test_that("the tree shows each condition, decision and share", {
-  study <- hand_study(data.frame(age = rep(c(20, 40, 60, NA), 5), site = rep(c("a", "b"), each = 10)))
+  study <- hand_study(data.frame(age = c(20, 40, 60, NA), site = rep(c("a", "b"), each = 10)))
   rule <- branch(
     test_cut("age", 30, TRUE), leaf(1),
     branch(test_cut("age", 50, TRUE), leaf(abstain), treat_if(test_levels("site", "a", "b")))

@@ -16,7 +16,7 @@ test_that("each point of a budget path is the cross-validated welfare policy", {
       fit <- welfare_policy(study, quadrant_rules(), path$budget[point])
       alone <- policy_value(fit, study, baseline = 0)
       expect_equal(unlist(path[point, interval_columns]), unlist(alone[interval_columns]))
-      expect_identical(as.list(path[point, c("exact", "gap")]), as.list(glance(fit)[c("exact", "gap")]))
+      expect_identical(c(path$exact[point], path$gap[point]), c(fit$exact, glance(fit)$gap))
     }
     expect_equal(path$at_random, path$share_treated * policy_value(1, study, baseline = 0)$estimate)
   }

@@ -8,7 +8,7 @@ test_that("rows far from the boundary agree, and the covariate that matters is u
   set.seed(1)
   data <- stability_data(600)
   data$y[3] <- NA
-  study <- policy_study(y ~ x + z, data, "arm", propensity = 0.5, scores = "ipw", drop_missing = TRUE)
+  study <- policy_study(y ~ x + z, data, "arm", propensity = 0.5, drop_missing = TRUE)
   fit <- welfare_policy(study, threshold_rules())
   stability <- policy_stability(fit, study, resamples = 30)
   rows <- tidy(stability)
@@ -76,7 +76,8 @@ test_that("bad settings and subsamples that are too small are refused", {
 test_that("two processes give what one gives, with a learner from the workspace", {
   skip_if_not_installed("future")
   skip_if_not(dir.exists(system.file("Meta", package = "safepolicy")), "workers need it installed")
-  rlang::local_bindings(flat_model = function(level) function(x) rep(level, nrow(x)), .env = globalenv())
+  flat_model <- eval(quote(function(level) function(x) rep(level, nrow(x))), baseenv())
+  rlang::local_bindings(flat_model = flat_model, .env = globalenv())
   learner <- eval(quote(function(x, y, weights) flat_model(mean(y))), globalenv())
   run <- function() {
     set.seed(6)
