@@ -31,7 +31,7 @@ test_that("SQL gives what predict() gives, for every learner and class", {
     welfare_policy,
     function(study, rules) abstaining_policy(study, rules, bonus = 0.3),
     function(study, rules) abstaining_policy(study, rules, bonus = 0.3, method = "direct"),
-    function(study, rules) safe_policy(study, ~ count > 4 | stage %in% "III", rules),
+    function(study, rules) safe_policy(study, ~ count %in% 5:20 | stage %in% "III", rules),
     function(study, rules) margin_policy(study, rules, margin = 1),
     function(study, rules) {
       rules$covariates <- quote(flag + site + stage)
