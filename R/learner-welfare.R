@@ -44,12 +44,12 @@ welfare_policy <- function(study, rules = tree_rules(), budget = NULL) {
 row_shares <- function(study, rows = TRUE) study$weights[rows] / sum(study$weights[rows])
 
 # Treating no one meets every budget, so it is an option in every class.
-best_rule_in_budget <- function(rules, study, gains, budget) {
+best_rule_in_budget <- function(rules, study, gains, budget, free = NULL) {
   cap <- list(
     load = study$weights, limit = budget * study_size(study),
     slope = 0, spread = numeric(length(gains)), spread_base = 0
   )
-  best_rule_within(rules, study$x, gains, cap, start = leaf(0))
+  best_rule_within(rules, study$x, gains, cap, start = leaf(0), free = free)
 }
 
 constraint_details <- function(found) {

@@ -4,10 +4,10 @@
 #
 # `start` is a rule known to meet it. Scores must be zero outside `rows`, and the first,
 # unconstrained search sees only those rows. `bound` is at least the constrained optimum, or NA
-# where the class's own search proves nothing.
-best_rule_within <- function(rules, x, scores, constraint, start, rows = NULL) {
+# where the class's own search proves nothing. `free` is that first search's result, if known.
+best_rule_within <- function(rules, x, scores, constraint, start, rows = NULL, free = NULL) {
   problem <- new_problem(rules, x, scores, constraint)
-  free <- if (is.null(rows)) {
+  free <- free %||% if (is.null(rows)) {
     best_rule(rules, x, scores)
   } else {
     best_rule(rules, frame_rows(x, rows), scores[rows])

@@ -136,14 +136,12 @@ bonus_learner <- function(rules, bonuses, parts, radius) {
   }
 }
 
-# Once a budget does not bind, no larger one does.
 budget_learner <- function(rules, budgets) {
   list(rules, budgets)
   function(part, rows) {
     gains <- row_shares(part) * study_scores(part)$effect
-    Reduce(function(last, budget) {
-      if (isFALSE(last$binding)) last else best_rule_in_budget(rules, part, gains, budget)
-    }, budgets, list(), accumulate = TRUE)[-1]
+    free <- best_rule(rules, part$x, gains)
+    lapply(budgets, function(budget) best_rule_in_budget(rules, part, gains, budget, free))
   }
 }
 
