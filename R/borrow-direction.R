@@ -43,32 +43,43 @@ measure_direction <- function(direction, terms) {
 
 centred_gap <- function(sample) sample$gap - sum(sample$gap) * sample$weight
 
-# With e and g a cluster's totals of effect and gap: the sums of e^2, e g and g^2, then of e^4,
-# e^3 g, ..., g^4, then the number of clusters.
-sample_moments <- function(sample) {
+# With e and g a cluster's totals of effect and gap, the sums of order k are those of e^k,
+# e^(k - 1) g, ..., g^k.
+power_sums <- function(sample) {
   effect <- sample$inflation * cluster_sums(sample$effect, sample$cluster)
   gap <- sample$inflation * cluster_sums(centred_gap(sample), sample$cluster)
   products <- cbind(effect * effect, effect * gap, gap * gap)
-  c(colSums(products), crossprod(products)[c(1, 2, 3, 6, 9)], length(effect))
+  list(
+    count = length(effect), second = colSums(products),
+    third = c(crossprod(products, effect), crossprod(products[, 3], gap)),
+    fourth = crossprod(products)[c(1, 2, 3, 6, 9)]
+  )
+}
+
+# The sum of (own * e + scale * g)^k, from the power sums of order k: one value for each sample.
+expand_power <- function(sums, own, scale) {
+  k <- NROW(sums) - 1
+  drop((choose(k, 0:k) * own^(k:0) * scale^(0:k)) %*% sums)
 }
 
 direction_moments <- function(samples, terms) {
-  sums <- vapply(samples, sample_moments, numeric(9))
+  sums <- do.call(Map, c(list(cbind), lapply(samples, power_sums)))
   share <- sum(samples[[1]]$mass)
   old_mass <- samples[[length(samples)]]$mass
   old_padding <- rate_padding(terms$events$y, old_mass, terms$events$levels)
   control <- terms$padding[1]
   padding <- c(sum(terms$padding), -share * control, share^2 * (control + old_padding))
-  list(
+  c(sums, list(
     estimate = terms$estimate, share = share, effective_size = effective_size(old_mass),
     gap = sum(vapply(samples, function(sample) sum(sample$gap), numeric(1))),
-    variance = rowSums(sums[1:3, , drop = FALSE]) + padding, sums = sums
-  )
+    variance = rowSums(sums$second) + padding, is_rate = terms$is_rate
+  ))
 }
 
 experiment_moments <- function(terms) direction_moments(list(terms$experiment), terms)
 
-variance_at <- function(moments, scale) max(0, sum(moments$variance * c(1, 2 * scale, scale^2)))
+# The variance of own * effect + scale * gap.
+variance_at <- function(moments, scale, own = 1) max(0, expand_power(moments$variance, own, scale))
 
 # The scale that minimises (scale * bias)^2 + variance.
 best_scale <- function(moments, bias) {
@@ -76,19 +87,29 @@ best_scale <- function(moments, bias) {
 }
 
 # Satterthwaite's degrees of freedom for the variance of own * effect + scale * gap.
-degrees_of_freedom <- function(moments, own, scale) {
-  second <- c(own^2, 2 * own * scale, scale^2)
-  squares <- drop(second %*% moments$sums[1:3, ])
-  fourths <- drop((choose(4, 0:4) * own^(4:0) * scale^(0:4)) %*% moments$sums[4:8, ])
-  count <- moments$sums[9, ]
-  spread <- sum(pmax(fourths - squares^2 / count, 2 * squares^2 / (count - 1)))
-  if (spread > 0) min(2 * sum(second * moments$variance)^2 / spread, sum(count - 1)) else count[1] - 1
+degrees_of_freedom <- function(moments, scale, own = 1) {
+  squares <- expand_power(moments$second, own, scale)
+  count <- c(moments$count)
+  observed <- expand_power(moments$fourth, own, scale) - squares^2 / count
+  spread <- sum(pmax(observed, 2 * squares^2 / (count - 1)))
+  if (spread == 0) return(count[1] - 1)
+  min(2 * variance_at(moments, scale, own)^2 / spread, sum(count - 1))
+}
+
+# How much further each end of an interval must reach: the end with the long tail gets the
+# Cornish-Fisher term of a studentised mean (Hall, 1992). Rates are padded instead.
+skew_allowance <- function(moments, scale, level, own = 1) {
+  variance <- variance_at(moments, scale, own)
+  if (moments$is_rate || variance == 0) return(c(0, 0))
+  skew <- sum(expand_power(moments$third, own, scale)) / variance^1.5
+  reach <- max(-1, min(1, skew)) * sqrt(variance) * (2 * stats::qnorm((1 + level) / 2)^2 + 1) / 6
+  range(0, reach)
 }
 
 # A scale picked to minimise the estimated variance both adds variance and hides as much again
 # (Meier, 1953).
 selection_variance <- function(moments, scale, bias) {
   if (scale == 0) return(0)
-  wobble <- max(0, sum(c(1, 2 * scale, scale^2) * moments$sums[6:8, ]))
+  wobble <- max(0, sum(expand_power(moments$fourth[3:5, ], 1, scale)))
   2 * moments$variance[3] * wobble / (moments$variance[3] + bias^2)^2
 }

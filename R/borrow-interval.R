@@ -13,14 +13,18 @@ borrow_result <- function(solution, max_bias, level) {
   allowance <- if (scale > 0) scale * bias else 0
   variance <- variance_at(trusted, scale)
   error <- sqrt(variance + if (fixed) 0 else selection_variance(trusted, scale, feared))
-  df <- degrees_of_freedom(trusted, 1, scale)
+  df <- degrees_of_freedom(trusted, scale)
   centre <- trusted$estimate + scale * trusted$gap
-  interval <- centre + c(-1, 1) * half_width(error, allowance, df, level)
+  reach <- half_width(error, allowance, df, level)
+  interval <- centre + c(-1, 1) * reach + skew_allowance(trusted, scale, level)
 
   is_guarded <- !is.null(guarded) && max_bias > 0 && guarded$risk < variance + allowance^2
   used <- if (is_guarded) guarded else c(solution$trusted, list(scale = scale))
   estimate <- used$moments$estimate + used$scale * used$moments$gap
-  list(estimate = estimate, interval = range(interval, estimate), df = df, used = used)
+  list(
+    estimate = estimate, interval = range(interval, estimate), df = df, used = used,
+    covering_reach = reach + abs(estimate - centre)
+  )
 }
 
 # The least half-width that covers at `level` whatever the bias, up to `bias` in size.
@@ -35,10 +39,11 @@ half_width <- function(error, bias, df, level) {
 
 excludes_zero <- function(result) result$interval[1] > 0 || result$interval[2] < 0
 
-# The least standard error whose symmetric 95% interval holds the valid one.
+# A standard error whose symmetric 95% interval allows for the bias, and for the estimate's distance
+# from the centre of the valid interval.
 covering_error <- function(solution, max_bias) {
   result <- borrow_result(solution, max_bias, 0.95)
-  max(abs(result$interval - result$estimate)) / stats::qt(0.975, result$df)
+  result$covering_reach / stats::qt(0.975, result$df)
 }
 
 # The least `max_bias` at which the interval includes zero: 0 if it does at once, Inf if never.
@@ -59,8 +64,9 @@ tipping_point <- function(solution, level) {
 shift_result <- function(moments, level) {
   estimate <- -moments$gap / moments$share
   error <- sqrt(moments$variance[3]) / moments$share
-  reach <- half_width(error, 0, degrees_of_freedom(moments, 0, 1), level)
-  list(estimate = estimate, interval = estimate + c(-1, 1) * reach)
+  reach <- half_width(error, 0, degrees_of_freedom(moments, 1, own = 0), level)
+  skew <- -rev(skew_allowance(moments, 1, level, own = 0)) / moments$share
+  list(estimate = estimate, interval = estimate + c(-1, 1) * reach + skew)
 }
 
 contradicts <- function(shift, bound) shift$interval[1] > bound || shift$interval[2] < -bound

@@ -10,8 +10,9 @@ experiment_terms <- function(study) {
   scores <- study_scores(study)
   study$propensity <- scores$propensity
   terms <- list(study = study, cost = cost, padding = arm_padding(study))
+  terms$is_rate <- !is.null(two_levels(study$y))
   terms <- with_scores(terms, scores)
-  c(terms, list(edo = terms[c("estimate", "experiment", "padding")]))
+  c(terms, list(edo = terms[c("estimate", "experiment", "padding", "is_rate")]))
 }
 
 with_scores <- function(terms, scores) {

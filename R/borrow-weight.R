@@ -43,7 +43,7 @@ least_variance_direction <- function(direction, terms) {
   scale <- best_scale(moments, 0)
   columns <- screen_features(variance_trends(direction, terms, scale), terms, "variance")
   if (length(columns) == 0) return(direction)
-  criterion <- new_criterion(FALSE, ridge = 0.25 * moments$variance[1] / moments$sums[9, 1])
+  criterion <- new_criterion(FALSE, ridge = 0.25 * moments$variance[1] / moments$count[1])
   tilt <- best_tilt(direction, terms, criterion, columns, cbind(c(scale_index(scale), 0 * columns)))
   if (tilt$peak > 0) tilt_direction(direction, tilt, terms) else direction
 }

@@ -26,9 +26,12 @@
 #' the bound is true. The tipping point is the least `max_bias` at which the interval includes zero.
 #' `"mve"` and `"hdb"` assume no shift, unless a finite `max_bias` widens their intervals.
 #'
-#' `std.error` and `vcov()` are for tools that build their own intervals: they give the least
-#' standard error whose symmetric 95% interval contains the valid one. They overstate the
-#' estimate's variance. Prefer `confint()`.
+#' Every interval has Satterthwaite's degrees of freedom, and reaches further on the side of a long
+#' tail. For a two-valued outcome, each rate's variance counts two more events and non-events.
+#'
+#' `std.error` and `vcov()` are for tools that build their own symmetric intervals. They are
+#' enlarged by the bias allowed for and by the estimate's distance from the centre of the interval,
+#' so they overstate a borrowed estimate's variance. Prefer `confint()`.
 #'
 #' @section The study:
 #' Effects keep the outcome's own sign, and are net of the study's `cost`. A study with

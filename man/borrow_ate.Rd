@@ -86,9 +86,12 @@ estimate but is not centred on it. A finite \code{max_bias} gives a shorter inte
 the bound is true. The tipping point is the least \code{max_bias} at which the interval includes zero.
 \code{"mve"} and \code{"hdb"} assume no shift, unless a finite \code{max_bias} widens their intervals.
 
-\code{std.error} and \code{vcov()} are for tools that build their own intervals: they give the least
-standard error whose symmetric 95\% interval contains the valid one. They overstate the
-estimate's variance. Prefer \code{confint()}.
+Every interval has Satterthwaite's degrees of freedom, and reaches further on the side of a long
+tail. For a two-valued outcome, each rate's variance counts two more events and non-events.
+
+\code{std.error} and \code{vcov()} are for tools that build their own symmetric intervals. They are
+enlarged by the bias allowed for and by the estimate's distance from the centre of the interval,
+so they overstate a borrowed estimate's variance. Prefer \code{confint()}.
 }
 
 \section{The study}{

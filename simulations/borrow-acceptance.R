@@ -23,20 +23,20 @@ designs <- list(
   "cosine shift" = list(n = 48, p = 2, old = 144, shape = "cosine"),
   "heavy-tailed controls" = list(n = 48, p = 3, old = 144, noise = c("heavy", "heavy", "normal")),
   "heavy-tailed history" = list(n = 100, p = 3, old = 300, sd = c(3, 1, 3), noise = c("normal", "normal", "heavy")),
-  "skewed outcome" = list(n = 100, p = 3, old = 500, sd = even, noise = rep("skewed", 3)),
+  "skewed outcome" = list(n = 48, p = 3, old = 500, noise = rep("skewed", 3)),
   "uneven noise" = list(n = 200, p = 3, old = 400, sd = c(3, 1, 3), noise = c("uneven", "normal", "normal")),
   "poor overlap" = list(n = 200, p = 6, old = 2000, surface = "curved", apart = c(1.5, 1.5, 0, 0, 0, 0)),
   "binary, 30%" = list(n = 48, p = 2, old = 300, rate = 0.3),
   "binary, 5%" = list(n = 200, p = 2, old = 600, rate = 0.05),
   "weights" = list(n = 100, p = 3, old = 500, weighted = TRUE),
+  "10 clusters" = list(n = 100, p = 2, old = 300, size = 10),
   "24 clusters" = list(n = 120, p = 3, old = 500, size = 5)
 )
 designs <- designs[grep(c(commandArgs(TRUE)[-1], "")[1], names(designs))]
 
 simulate_design <- function(settings) {
   unit <- do.call(drift_unit, settings)
-  steps <- c(0, 1, 2, 3, 4, 6, if (is.null(settings$rate)) 12)
-  set.seed(1)
+  steps <- c(0, 1, 2, 3, 4, 6, if (is.null(settings$rate)) c(-3, 12))
   simulate_borrowing(do.call(borrowing_design, settings), unit * steps,
     max_bias = unit * c(0, 1, 3, Inf), runs = runs_wanted(2000)
   )
@@ -45,10 +45,11 @@ simulate_design <- function(settings) {
 # A bound of zero is the minimum-variance estimator. An unrelated history obeys no bound.
 headline <- function(table, related) {
   default <- table[table$method == "pessimistic" & table$max_bias == Inf, ]
-  bounded <- table[is.finite(table$max_bias) & table$drift <= table$max_bias & related, ]
+  bounded <- table[is.finite(table$max_bias) & abs(table$drift) <= table$max_bias & related, ]
+  level <- default[default$drift == 0, ]
   worst <- which.max(default$relative_mse)
   data.frame(
-    no_shift = default$relative_mse[1], se = default$relative_mse_se[1],
+    no_shift = level$relative_mse, se = level$relative_mse_se,
     worst = default$relative_mse[worst], worst_se = default$relative_mse_se[worst],
     edo_cover = table$coverage[1], cover = min(default$coverage), width = max(default$relative_width),
     bounded_cover = if (related) min(bounded$coverage) else NA,
@@ -56,6 +57,7 @@ headline <- function(table, related) {
   )
 }
 
+set.seed(1)
 tables <- lapply(designs, simulate_design)
 related <- vapply(designs, function(settings) is.null(settings$old_surface), logical(1))
 print(round(do.call(rbind, Map(headline, tables, related)), 3))

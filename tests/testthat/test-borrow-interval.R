@@ -1,0 +1,83 @@
+test_that("the half-width covers at its level under the worst bias", {
+  for (bias in c(0, 0.3, 2, 50)) {
+    reach <- half_width(1.5, bias, Inf, 0.9)
+    expect_equal(reach, 1.5 * sqrt(qchisq(0.9, 1, ncp = (bias / 1.5)^2)), tolerance = 1e-6)
+  }
+})
+
+test_that("the default interval ignores a constant shift and holds the estimate", {
+  set.seed(1)
+  case <- borrow_case()
+  first <- borrow_ate(case$study, case$historical)
+  unshifted <- confint(first)
+  own <- first$history$adjusted
+  own_wald <- own$estimate + c(-1, 1) * qt(0.975, fit_result(first)$df) * sqrt(own$variance[1])
+  for (shift in c(-1, 0.5, 2, 1e6)) {
+    historical <- transform(case$historical, y = y + shift)
+    for (method in c("pessimistic", "cwe", "nonpessimistic")) {
+      fit <- borrow_ate(case$study, historical, method)
+      expect_equal(confint(fit), unshifted, tolerance = 1e-6)
+      wald <- coef(fit) + c(-1, 1) * qt(0.975, fit_result(fit)$df) * sqrt(vcov(fit)[[1]])
+      expect_false(is.unsorted(c(confint(fit)[1], coef(fit), confint(fit)[2])))
+      expect_false(is.unsorted(c(wald[1] - 1e-5, own_wald, wald[2] + 1e-5)))
+    }
+  }
+  unadjusted <- borrow_ate(case$study, case$historical, prognostic = FALSE)
+  expect_equal(confint(unadjusted), confint(borrow_ate(case$study, method = "edo")))
+})
+
+test_that("a bound of zero is the minimum-variance estimator, and a huge one is none", {
+  set.seed(2)
+  case <- borrow_case()
+  report <- function(...) tidy(borrow_ate(case$study, case$historical, ...))
+  expect_equal(report(max_bias = 0), report("mve"))
+  expect_equal(report(max_bias = 1e9), report())
+})
+
+test_that("the tipping point is where refitting with that bound first includes zero", {
+  set.seed(3)
+  case <- borrow_case()
+  at <- function(study, ...) borrow_ate(study, case$historical, ...)
+  fit <- at(case$study)
+  # A cost moves both intervals, here so that only the short one excludes zero.
+  lows <- c(confint(fit)[1], confint(fit, max_bias = 0)[1])
+  expect_lt(lows[1], lows[2])
+  study <- borrow_study(case$data, cost = mean(lows))
+  for (method in c("pessimistic", "cwe", "mve")) {
+    point <- glance(at(study, method))$tipping_point
+    expect_gt(confint(at(study, method, max_bias = 0.999 * point))[1], 0)
+    expect_lt(confint(at(study, method, max_bias = 1.001 * point))[1], 0)
+  }
+  expect_identical(confint(fit, max_bias = 0.3), confint(at(case$study, max_bias = 0.3)))
+  centre <- mean(confint(fit, max_bias = 0))
+  expect_identical(glance(at(borrow_study(case$data, cost = centre)))$tipping_point, 0)
+  expect_identical(glance(at(borrow_study(case$data, cost = -10)))$tipping_point, Inf)
+})
+
+test_that("a bound that the data contradict is reported, and a doubtful shift is never absent", {
+  set.seed(4)
+  case <- borrow_case(shift = function(data) 5)
+  expect_warning(fit <- borrow_ate(case$study, case$historical, max_bias = 0.1), "contradict")
+  expect_match(printed_text(fit), "THE DATA CONTRADICT")
+  expect_match(printed_text(borrow_ate(case$study, case$historical, "mve")), "assumes no shift")
+  expect_true(glance(fit)$shift.low < 5 && 5 < glance(fit)$shift.high)
+  small <- borrow_case(n = 24, shift = function(data) 0.1)
+  expect_match(printed_text(borrow_ate(small$study, small$historical)), "cannot be ruled out")
+})
+
+test_that("an arm with no events still has uncertainty", {
+  data <- data.frame(treat = rep(0:1, each = 40), y = c(rep(0, 40), 1, rep(0, 39)))
+  fit <- borrow_ate(borrow_study(data, y ~ 1), data.frame(y = rep(0, 200)))
+  # Newcombe's score interval for 1/40 against 0/40.
+  expect_equal(diff(confint(fit)[1, ])[[1]] / (0.129 + 0.065), 1, tolerance = 0.25)
+  expect_gt(glance(fit)$shift.high, 0.05)
+})
+
+test_that("the interval of a skewed outcome reaches further towards the long tail", {
+  set.seed(5)
+  data <- data.frame(treat = 0:1, y = rep(c(0.01, 1), 30) * rlnorm(60))
+  fit <- borrow_ate(borrow_study(data, y ~ 1), data.frame(y = rlnorm(100)))
+  edo <- borrow_ate(borrow_study(data, y ~ 1), method = "edo")
+  expect_gt(sum(confint(edo) - coef(edo)), 0.2 * sqrt(vcov(edo)))
+  with(glance(fit), expect_gt(shift.high - shift, shift - shift.low))
+})

@@ -1,0 +1,53 @@
+test_that("a fit is small, holds no rows, and its reports draw no random numbers", {
+  set.seed(1)
+  case <- borrow_case(n = 2000, old = 5000)
+  seed <- .Random.seed
+  fit <- borrow_ate(case$study, case$historical)
+  expect_identical(printed_text(summary(fit)), printed_text(summary(fit)))
+  expect_identical(.Random.seed, seed)
+  expect_lt(max(rapply(unclass(fit), length)), 500)
+  expect_lt(length(serialize(fit, NULL)), 30000)
+  expect_identical(fit$format, 1L)
+})
+
+test_that("every method answers every generic, and the summary agrees with separate fits", {
+  set.seed(2)
+  case <- borrow_case()
+  table <- summary(borrow_ate(case$study, case$historical))$estimates
+  for (method in names(borrow_methods)) {
+    fit <- borrow_ate(case$study, case$historical, method)
+    columns <- c("estimate", "conf.low", "conf.high")
+    expect_equal(unlist(table[table$method == method, columns]), unlist(tidy(fit)[columns]))
+    expect_equal(c(coef(fit), confint(fit), vcov(fit)^0.5), unlist(tidy(fit)[c(2, 4, 5, 3)]), ignore_attr = TRUE)
+    expect_identical(c(nobs(fit), nrow(glance(fit))), c(120L, 1L))
+    expect_equal(mean(1 - predict(fit, case$data)), glance(fit)$borrowed)
+    expect_match(printed_text(summary(fit)), borrow_methods[[method]]$label)
+  }
+  expect_identical(colnames(confint(fit, level = 0.9)), c("5 %", "95 %"))
+})
+
+test_that("predict() reads new rows by name, and borrows nothing for an unknown kind of row", {
+  set.seed(3)
+  case <- borrow_case()
+  fit <- borrow_ate(case$study, case$historical)
+  rows <- case$data[1:4, ]
+  expect_identical(predict(fit, rev(rows[1:3])), predict(fit, rows))
+  expect_identical(predict(fit, rows[0, ]), numeric())
+  expect_identical(predict(fit, transform(rows, site = "east")), rep(1, 4))
+  expect_identical(predict(fit, transform(rows, age = NA)), rep(1, 4))
+  expect_error(predict(fit, rows[-1]), "age")
+  expect_error(predict(fit), "newdata")
+})
+
+test_that("the plots show the fit's own numbers", {
+  set.seed(4)
+  case <- borrow_case()
+  fit <- borrow_ate(case$study, case$historical)
+  layer <- function(plot, index) ggplot2::layer_data(plot, index)
+  expect_equal(layer(plot(fit), 2)$xmin, summary(fit)$estimates$conf.low)
+  expect_equal(layer(plot(fit, "bias"), 1)$ymin[1], confint(fit, max_bias = 0)[1])
+  by_site <- tapply(predict(fit, case$data), case$data$site, mean)
+  expect_equal(layer(plot(fit, "weight", "site"), 1)$y, as.vector(by_site))
+  expect_error(plot(fit, "weight", "height"), "covariate")
+  expect_error(plot(borrow_ate(case$study, method = "edo"), "bias"), "borrows nothing")
+})

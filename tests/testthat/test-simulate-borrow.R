@@ -1,0 +1,55 @@
+test_that("a simulation reports what separate fits give, for each form of score", {
+  for (scores in c("dr", "ipw")) {
+    set.seed(1)
+    case <- borrow_case(scores = scores)
+    fixed <- function() list(study = case$study, historical = case$historical, effect = 1)
+    table <- simulate_borrowing(fixed, drift = 0.7, max_bias = c(1, Inf), runs = 2)
+    for (row in 1:3) {
+      drifted <- transform(case$historical, y = y + 0.7)
+      fit <- borrow_ate(case$study, drifted, table$method[row], table$max_bias[row])
+      expect_equal(table$bias[row], coef(fit)[[1]] - 1, tolerance = 1e-5)
+      expect_equal(table$width[row], diff(c(confint(fit))), tolerance = 1e-5)
+    }
+  }
+})
+
+test_that("borrowing gains with no shift, loses little with one, and covers", {
+  design <- function() c(borrow_case(n = 60, old = 300), effect = 1)
+  set.seed(2)
+  table <- simulate_borrowing(design, c(0, 0.5, 2.5), max_bias = c(0.5, Inf), runs = 300)
+  default <- table[table$method == "pessimistic" & table$max_bias == Inf, ]
+  expect_lt(default$relative_mse[1], 0.9)
+  expect_true(all(default$relative_mse < 1.05 + 2 * default$relative_mse_se))
+  expect_gt(min(table$coverage[table$drift <= table$max_bias]), 0.95 - 3 * sqrt(0.95 * 0.05 / 300))
+  expect_output(print(table), "300 runs")
+  expect_identical(nrow(ggplot2::layer_data(plot(table), 3)), 3L * nrow(table))
+})
+
+test_that("a pilot design has the effect, the drift and the noise asked for", {
+  set.seed(3)
+  pilot <- borrow_rows(2000, 0)[-4]
+  drawn <- pilot_design(y ~ ., pilot, 4000, 3000, effect = 2, propensity = 0.25)()
+  expect_equal(c(drawn$effect, mean(drawn$study$treated)), c(2, 0.25))
+  expect_equal(coef(borrow_ate(drawn$study, method = "edo"))[[1]], 2, tolerance = 0.06)
+  expect_equal(sd(drawn$historical$y), sd(pilot$y), tolerance = 0.05)
+  binary <- pilot_design(y > 6 ~ age, pilot, 100, 20000, effect = 0.1)()
+  expect_equal(mean(binary$historical(0.1)$y - binary$historical(0)$y), binary$effect, tolerance = 0.1)
+  binary$historical <- binary$historical(0)
+  expect_error(simulate_borrowing(function() binary, 0.1, runs = 2), "binary")
+  expect_error(simulate_borrowing(function() 1, 0, runs = 2), "must return")
+  expect_error(simulate_borrowing(function() binary, NA), "drift")
+})
+
+test_that("the result is the same in other processes", {
+  skip_if_not_installed("future")
+  set.seed(4)
+  design <- pilot_design(y ~ age + site, borrow_rows(100, 0), 40, 100, effect = 1)
+  run <- function() {
+    set.seed(5)
+    simulate_borrowing(design, c(0, 1), runs = 6)
+  }
+  here <- run()
+  previous <- future::plan(future::multisession, workers = 2)
+  on.exit(future::plan(previous))
+  expect_identical(run(), here)
+})
