@@ -61,11 +61,13 @@ piece_values <- function(piece, at) {
 # The sum of some pieces of one covariate, whose encoded columns follow column number `before`.
 covariate_sql <- function(pieces, before, coding, column, quote) {
   total <- function(encoded) {
-    Reduce(`+`, lapply(pieces, function(piece) piece_values(piece, encoded[, piece$column - before])))
+    values <- lapply(pieces, function(piece) piece_values(piece, encoded[, piece$column - before]))
+    Reduce(`+`, values)
   }
   column <- paste0("(", column, ")")
   if (is.null(coding$table)) {
-    knots <- sort(unique(unlist(lapply(pieces[piece_columns(pieces) == before + 1], `[[`, "knots"))))
+    of_number <- pieces[piece_columns(pieces) == before + 1]
+    knots <- sort(unique(unlist(lapply(of_number, `[[`, "knots"))))
     if (length(knots) == 0) knots <- 0
     values <- total(cbind(knots, 0))
     slopes <- diff(values) / diff(knots)

@@ -10,7 +10,6 @@
 namespace safepolicy::regress {
 namespace {
 
-constexpr std::size_t kMaxSharedLines = 500;
 constexpr std::size_t kMaxProductColumns = 30;
 constexpr std::size_t kMaxSurfaceColumns = 10;
 constexpr double kLeastSurfaceSize = 100;
@@ -152,7 +151,9 @@ bool admit_best(Candidates candidates, Design& design) {
 
 void add_shared_lines(Design& design) {
   const Columns columns = varying_columns(design.sample);
-  if (columns.size() > kMaxSharedLines) return;
+  // Tuning costs the cube of their number, which only a large sample repays.
+  const double most = std::clamp(design.sample.effective_size / 20, 250.0, 500.0);
+  if (static_cast<double>(columns.size()) > most) return;
   for (const std::size_t column : columns) design.place({Shape::kLine, {column, 0}}, kSharedGroup);
   design.penalties[kSharedGroup] = static_cast<double>(columns.size());
 }

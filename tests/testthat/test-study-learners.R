@@ -14,8 +14,8 @@ test_that("strong effects are those of weighted lm() and glm()", {
   y <- link + rnorm(5000)
   event <- rbinom(5000, 1, plogis(link - 1))
   expect_equal(
-    fit_and_predict("linear", x, y, weights = weights), unname(fitted(lm(y ~ x, weights = weights))),
-    tolerance = 0.003
+    fit_and_predict("linear", x, y, weights = weights),
+    unname(fitted(lm(y ~ x, weights = weights))), tolerance = 0.003
   )
   peer <- glm(event ~ x, binomial, weights = weights)
   model <- fit_learner("linear", x, 3 + 2 * event, weights)
@@ -34,7 +34,8 @@ test_that("additive curves are about as accurate as mgcv's", {
       mean <- family$linkinv(truth(x))
       y <- if (family$family == "binomial") rbinom(1500, 1, mean) else rnorm(1500, mean)
       peer <- mgcv::bam(y ~ s(X1) + s(X2) + s(X3) + s(X4), family, data.frame(x), discrete = TRUE)
-      fits <- cbind(fit_and_predict("additive", x, y, new), predict(peer, data.frame(new), "response"))
+      ours <- fit_and_predict("additive", x, y, new)
+      fits <- cbind(ours, predict(peer, data.frame(new), "response"))
       colMeans((fits - family$linkinv(truth(new)))^2)
     })
     expect_lt(mean(errors[1, ]), 1.25 * mean(errors[2, ]))
@@ -96,7 +97,8 @@ test_that("awkward data give finite predictions near the outcomes, however far t
   columns <- list(
     rnorm, function(n) rep(3, n), function(n) rbinom(n, 1, 0.03), rcauchy, seq_len,
     function(n) c(1e12, rnorm(n))[seq_len(n)], function(n) rbinom(n, 1, 0.02) * rlnorm(n),
-    function(n) 1e-200 * rnorm(n), function(n) 1e200 * rnorm(n), function(n) 1e9 + sample(3, n, TRUE)
+    function(n) 1e-200 * rnorm(n), function(n) 1e200 * rnorm(n),
+    function(n) 1e9 + sample(3, n, TRUE)
   )
   outcomes <- list(
     function(x) rep(7, length(x)), function(x) as.double(x > median(x)), rank,
@@ -183,8 +185,8 @@ test_that("cross_predict() is a fit to the other folds, blind to every other out
       }
       expect_identical(crossed(ifelse(seen, y, 1e6 * x[, 1])), crossed(y))
       if (identical(learner, "forest")) next
-      direct <- fit_and_predict(learner, x[seen, ], y[seen], x[held, ], weights[seen], cluster[seen])
-      expect_equal(crossed(y), direct)
+      model <- fit_learner(learner, x[seen, ], y[seen], weights[seen], cluster[seen])
+      expect_equal(crossed(y), predict_learner(model, x[held, ]))
     }
   }
   expect_error(cross_predict("linear", x, x[, 1], NULL, fold, held), "no rows to learn from")
