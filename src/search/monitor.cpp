@@ -16,7 +16,7 @@ Monitor::Monitor(Poll poll, double time_limit)
 
 void Monitor::check() {
   const double elapsed = std::chrono::duration<double>(Clock::now() - start_).count();
-  if (failed_ || elapsed > time_limit_) throw Stopped{};
+  if (failed_ || (enforced_ && elapsed > time_limit_)) throw Stopped{};
   if (std::this_thread::get_id() != owner_ || elapsed < next_poll_) return;
   next_poll_ = elapsed + kPollSeconds;
   poll_(std::min(done_.load(), 1.0));

@@ -26,7 +26,7 @@ class Monitor {
   void check();
   void advance(double share);
 
-  void lift_time_limit() { time_limit_ = kNoLimit; }
+  void enforce_time_limit(bool enforced) { enforced_ = enforced; }
 
   // Runs work(0), ..., work(threads - 1) at once and rethrows the first exception.
   void run_workers(int threads, const std::function<void(int)>& work);
@@ -40,6 +40,7 @@ class Monitor {
   Poll poll_;
   double time_limit_;
   double next_poll_;
+  bool enforced_ = true;
   const Clock::time_point start_ = Clock::now();
   const std::thread::id owner_ = std::this_thread::get_id();
   std::atomic<bool> failed_{false};

@@ -1,0 +1,71 @@
+# The one call into the C++ tree search, shared by tree_rules() and search_tree().
+
+max_tree_depth <- 10
+max_search_seconds <- 3600
+
+check_tree_limits <- function(depth, time_limit) {
+  check_count(depth, min = 0, max = max_tree_depth)
+  check_positive(time_limit, finite = FALSE)
+}
+
+# `columns` is a matrix or a named list. Returns list(tree, value, exact).
+run_tree_search <- function(columns, rewards, depth, min_leaf, threads, time_limit) {
+  if (is.list(columns) && depth > 0) check_level_counts(columns, depth)
+  most_seconds <- if (is.finite(time_limit)) Inf else max_search_seconds
+  found <- search_tree_cpp(
+    columns, rewards, depth, min_leaf, threads, time_limit, most_seconds, search_progress()
+  )
+  if (is.null(found$tree)) refuse_long_search(found$seconds, columns, nrow(rewards), depth)
+  found
+}
+
+# Zero for a column that is split in order.
+level_counts <- function(columns) {
+  vapply(columns, function(values) {
+    if (!is.factor(values) || is.ordered(values)) 0L else sum(tabulate(values) > 0)
+  }, integer(1))
+}
+
+check_level_counts <- function(columns, depth) {
+  counts <- level_counts(columns)
+  most <- if (depth == 1) max_levels else 30
+  if (all(counts <= most)) return(invisible())
+  refuse(c(
+    "A tree of depth {depth} can search a factor of up to {most} levels.",
+    x = "{.var {names(which.max(counts))}} has {max(counts)}.",
+    i = "Merge levels, make it an ordered factor, leave it out, or use {.code depth = 1}."
+  ))
+}
+
+refuse_long_search <- function(seconds, columns, size, depth) {
+  counts <- if (is.list(columns)) level_counts(columns) else 0
+  hours <- format(signif(seconds / 3600, 1), big.mark = ",")
+  refuse(c(
+    "An exact search of depth {depth} on {size} rows could take about {hours} hour{?s}.",
+    i = "Lower {.arg depth}, use fewer covariates, or round them to fewer distinct values.",
+    i = if (max(counts) > 10) "Merge some of the {max(counts)} levels of {.var {names(which.max(counts))}}.",
+    i = "Or set {.arg time_limit}, in seconds, for the best tree found in that time."
+  ))
+}
+
+# The search first calls this after a tenth of a second, so a quick one never makes a bar. cli
+# waits two seconds more before it draws one, and removes it when `frame` ends.
+search_progress <- function(frame = parent.frame()) {
+  force(frame)
+  bar <- NULL
+  function(done) {
+    if (!rlang::is_interactive()) return(invisible())
+    bar <<- bar %||% cli::cli_progress_bar("Searching trees", total = 1000, .envir = frame)
+    cli::cli_progress_update(id = bar, set = min(floor(1000 * done), 999), .envir = frame)
+  }
+}
+
+# `actions` gives the leaf for each column of the rewards.
+as_tree_rule <- function(tree, x, names, actions) {
+  split <- tree$split
+  if (is.null(split)) return(leaf(actions[tree$action]))
+  test <- split_test(
+    x, names[split$column], split$left_max, split$right_min, split$left_levels, split$missing_left
+  )
+  branch(test, as_tree_rule(tree$left, x, names, actions), as_tree_rule(tree$right, x, names, actions))
+}

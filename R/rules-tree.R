@@ -1,0 +1,70 @@
+#' Decision trees
+#'
+#' The class of trees up to a given depth. The search is exact: it returns the best tree in the
+#' class, and the one with the fewest splits among equals.
+#'
+#' Numbers, dates and ordered factors are split at a threshold, and other factors into any two sets
+#' of levels. Each split learns which side missing values take. See [search_tree()] for the limits
+#' on the size of a search.
+#'
+#' The class's dimension is bounded by counting: a tree with `L` leaves labels `m` rows in at most
+#' `2^L S^(L - 1)` ways, where `S` is the number of splits of those rows, so it cannot shatter them
+#' once that is below `2^m`.
+#'
+#' @param covariates A one-sided formula that picks from the study's covariates, or `NULL` for all.
+#' @param depth The most splits between the root and a leaf: a whole number from 0 to 10.
+#' @param min_leaf The fewest rows in a leaf, whatever their weights: a whole number. `NULL` takes
+#'   the square root of the number of rows searched; `vignette("speed")` shows why.
+#' @param time_limit Seconds allowed for each search; a learner may run several. A search that
+#'   runs out of time gives its best tree so far, and the fit is marked as not exact.
+#' @return A rule class, for the `rules` argument of any learner.
+#' @family rule classes
+#' @examples
+#' tree_rules()
+#' tree_rules(~ age + cd40, depth = 3, min_leaf = 50)
+#' @export
+tree_rules <- function(covariates = NULL, depth = 2, min_leaf = NULL, time_limit = Inf) {
+  check_tree_limits(depth, time_limit)
+  if (!is.null(min_leaf)) check_count(min_leaf)
+  new_rules("tree_rules", covariates, depth = depth, min_leaf = min_leaf, time_limit = time_limit)
+}
+
+default_min_leaf <- function(size) max(1, ceiling(sqrt(size)))
+
+#' @export
+best_rule.tree_rules <- function(rules, x, scores) {
+  columns <- rule_columns(rules, x)
+  min_leaf <- rules$min_leaf %||% default_min_leaf(length(scores))
+  rewards <- matrix(c(numeric(length(scores)), scores), ncol = 2)
+  found <- run_tree_search(
+    columns, rewards, rules$depth, min_leaf, default_threads(), rules$time_limit
+  )
+  rule <- as_tree_rule(found$tree, x, names(columns), actions = c(0, 1))
+  list(rule = rule, value = found$value, exact = found$exact)
+}
+
+#' @export
+rule_dimension.tree_rules <- function(rules, x) {
+  specs <- x$specs[rule_names(rules, x)]
+  leaves <- 2^rules$depth
+  can_shatter <- function(size) {
+    splits <- 1 + sum(vapply(specs, split_count, numeric(1), size = size))
+    size <= leaves + (leaves - 1) * log2(splits)
+  }
+  size <- leaves
+  while (can_shatter(size + 1)) size <- size + 1
+  size
+}
+
+# The most ways in which one covariate can part `size` rows in two.
+split_count <- function(spec, size) {
+  values <- switch(spec$kind, logical = 2, factor = , ordered = length(spec$levels), size)
+  if (spec$kind == "factor") return(2^(min(values + spec$missing, size) - 1) - 1)
+  (min(values, size) - 1) * (1 + spec$missing) + spec$missing
+}
+
+#' @export
+format.tree_rules <- function(x, ...) {
+  leaves <- if (!is.null(x$min_leaf)) sprintf(" with leaves of %d or more rows", x$min_leaf)
+  paste0("trees of depth ", x$depth, leaves)
+}

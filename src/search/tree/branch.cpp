@@ -1,0 +1,142 @@
+#include "search/tree/branch.h"
+
+#include <array>
+#include <chrono>
+#include <condition_variable>
+#include <optional>
+#include <queue>
+
+namespace safepolicy::tree {
+namespace {
+
+// The cuts `first` to `last` of a family. Each sends left all that the first does, and right all
+// that the last does, so the best subtrees on those rows bound them all. Halving a span keeps one
+// of its two subtrees as it was; for a factor, it decides one more level.
+struct Span {
+  int family;
+  int first;
+  int last;
+  std::array<Solution, 2> sides;
+  std::array<bool, 2> stale;  // Solved for a wider span: still a bound, but not the tightest.
+
+  double bound() const { return sides[kLeft].loss + sides[kRight].loss + kSplitCost; }
+  Incumbent::Rank rank() const { return {family, first}; }
+  bool operator<(const Span& other) const {  // The queue's top is the lowest bound.
+    return std::make_pair(other.bound(), other.rank()) < std::make_pair(bound(), rank());
+  }
+};
+
+class Brancher {
+ public:
+  Brancher(const Node& node, const Rows& rows, const SolveSide& solve, Incumbent& incumbent,
+           const Effort& effort)
+      : node_(node), rows_(rows), solve_(solve), incumbent_(incumbent), effort_(effort) {
+    for (int column = 0; column < node.column_count(); ++column) {
+      for (CutFamily& family : cut_families(node, rows, column)) {
+        queue_.push({static_cast<int>(families_.size()), 0, family.size() - 1, {}, {true, true}});
+        families_.push_back(std::move(family));
+      }
+    }
+  }
+
+  void work() {
+    while (std::optional<Span> span = take()) {
+      if (tighten(*span)) dive(std::move(*span));
+      const std::lock_guard<std::mutex> lock(mutex_);
+      --busy_;
+      changed_.notify_all();
+    }
+  }
+
+ private:
+  // Waits while the queue is empty and another thread may still add to it.
+  std::optional<Span> take() {
+    for (;;) {
+      effort_.monitor.check();
+      std::unique_lock<std::mutex> lock(mutex_);
+      if (!queue_.empty()) {
+        Span span = queue_.top();
+        queue_.pop();
+        ++busy_;
+        return span;
+      }
+      if (busy_ == 0) return std::nullopt;
+      changed_.wait_for(lock, std::chrono::milliseconds(20));
+    }
+  }
+
+  void put(Span span) {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    queue_.push(std::move(span));
+    changed_.notify_one();
+  }
+
+  // Follows the more promising half down to one cut, which finds good incumbents early.
+  void dive(Span span) {
+    while (span.first < span.last) {
+      Span other = span;
+      span.last = span.first + (span.last - span.first) / 2;
+      other.first = span.last + 1;
+      // A single cut must be exact, and the subtree that it keeps may have counted ghosts.
+      const auto has_ghosts = [&](const Span& half) {
+        return node_.min_leaf > 1 && half.first == half.last;
+      };
+      span.stale = {has_ghosts(span), true};
+      other.stale = {true, has_ghosts(other)};
+      const bool span_lives = tighten(span);
+      const bool other_lives = tighten(other);
+      if (!span_lives && !other_lives) return;
+      if (!span_lives || (other_lives && span < other)) std::swap(span, other);
+      if (span_lives && other_lives) put(std::move(other));
+    }
+  }
+
+  // Solves the stale sides, and offers a single cut. True if the span still needs halving.
+  bool tighten(Span& span) {
+    const CutFamily& family = families_[span.family];
+    const std::array<Cut, 2> ends{family.cut(span.first), family.cut(span.last)};
+    const auto has_chance = [&] { return span.bound() < incumbent_.limit(span.rank()); };
+    for (const Side side : {kLeft, kRight}) {
+      if (!span.stale[side] || !has_chance()) continue;
+      effort_.monitor.check();
+      const Rows rows = rows_on_side(node_, rows_, side, ends[side], ends[opposite(side)]);
+      const double limit =
+          incumbent_.limit(span.rank()) - kSplitCost - span.sides[opposite(side)].loss;
+      // Without a leaf minimum there are no ghosts, and a side that is empty now may fill later.
+      const bool too_small = node_.min_leaf > 1 && rows.size() < node_.min_leaf;
+      span.sides[side] = too_small ? Solution{kInfinity, {}, {}} : solve_(rows, limit);
+      span.stale[side] = false;
+    }
+    if (has_chance()) {
+      if (span.first < span.last) return true;
+      auto children =
+          std::make_shared<std::pair<Solution, Solution>>(span.sides[kLeft], span.sides[kRight]);
+      incumbent_.offer({span.bound(), ends[kLeft], std::move(children)}, span.rank());
+    }
+    effort_.advance((span.last - span.first + 1.0) / family.size() /
+                    static_cast<double>(families_.size()));
+    return false;
+  }
+
+  const Node& node_;
+  const Rows& rows_;
+  const SolveSide& solve_;
+  Incumbent& incumbent_;
+  const Effort& effort_;
+  std::vector<CutFamily> families_;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::priority_queue<Span> queue_;
+  int busy_ = 0;
+};
+
+}  // namespace
+
+void branch_and_bound(const Node& node, const Rows& rows, const SolveSide& solve,
+                      Incumbent& incumbent, const Effort& effort) {
+  Brancher brancher(node, rows, solve, incumbent, effort);
+  const double steps = 1000.0 * rows.size() * node.column_count();
+  effort.monitor.run_workers(effort.threads_for(steps), [&](int) { brancher.work(); });
+}
+
+}  // namespace safepolicy::tree

@@ -1,0 +1,87 @@
+#ifndef SAFEPOLICY_SEARCH_TREE_CUT_H
+#define SAFEPOLICY_SEARCH_TREE_CUT_H
+
+#include <bitset>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <utility>
+#include <vector>
+
+#include "search/tree/node.h"
+
+namespace safepolicy::tree {
+
+// The most levels of an unordered factor, counting "missing" as one. Above the last split of a
+// tree, every set of levels is a candidate.
+constexpr int kMostLevels = 256;
+constexpr int kMostLevelsAboveLastSplit = 31;
+using LevelSet = std::bitset<kMostLevels>;
+
+// A split in terms of a column's codes.
+struct Cut {
+  int column = -1;
+  int last = -1;  // An ordered column sends the codes up to this one left.
+  bool missing_left = false;
+  LevelSet levels;  // An unordered one sends these codes left.
+
+  bool sends_left(const RankedColumn& ranked, int code) const {
+    if (ranked.unordered) return levels[code];
+    return code == ranked.distinct ? missing_left : code <= last;
+  }
+};
+
+enum Side : std::uint8_t { kLeft, kRight };
+inline Side opposite(Side side) { return side == kLeft ? kRight : kLeft; }
+
+// The rows that `sure` sends to one side, and as ghosts those that only `possible` does.
+Rows rows_on_side(const Node& node, const Rows& rows, Side side, const Cut& sure,
+                  const Cut& possible);
+
+// The cuts of one column, with its missing values on one side. Cut i of an ordered column sends
+// codes[0], ..., codes[i] left; that of a factor sends the codes at the set bits of i.
+struct CutFamily {
+  int column = 0;
+  bool unordered = false;
+  bool missing_left = false;
+  std::vector<int> codes;
+
+  int size() const;
+  Cut cut(int index) const;
+};
+
+// The families, two at most, in which a column can part these rows.
+std::vector<CutFamily> cut_families(const Node& node, const Rows& rows, int column);
+
+// A tree and its loss. A split without `children` has the best stumps or leaves below it.
+struct Solution {
+  double loss = 0;
+  Cut cut;
+  std::shared_ptr<const std::pair<Solution, Solution>> children;
+
+  bool is_leaf() const { return cut.column < 0; }
+};
+
+// The best tree so far, shared by the threads of one search. Among equal losses the first root cut
+// wins, by family and then index, so the result does not depend on the order of the offers.
+class Incumbent {
+ public:
+  using Rank = std::pair<int, int>;
+
+  // Starts from a leaf, or from a loss above which trees are of no interest.
+  explicit Incumbent(double loss) : best_{loss, {}, {}} {}
+
+  // A root cut of this rank or later wins only with a loss below the limit.
+  double limit(Rank rank) const;
+  void offer(Solution solution, Rank rank);
+  const Solution& solution() const { return best_; }
+
+ private:
+  mutable std::mutex mutex_;
+  Solution best_;
+  Rank rank_{-1, 0};
+};
+
+}  // namespace safepolicy::tree
+
+#endif

@@ -1,0 +1,81 @@
+#include "search/tree/node.h"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "search/quantise.h"
+
+namespace safepolicy::tree {
+namespace {
+
+RankedColumn subset_column(const RankedColumn& column, const Rows& rows, std::vector<int>& ranks) {
+  RankedColumn part{std::vector<int>(rows.ids.size()), column.distinct, false, column.unordered};
+  ranks.assign(column.distinct + 1, 0);
+  for (int i = 0; i < rows.size(); ++i) {
+    part.codes[i] = column.codes[rows.ids[i]];
+    ranks[part.codes[i]] = 1;
+  }
+  part.has_missing = ranks.back() != 0;
+  if (column.unordered) return part;
+  int next = 0;
+  for (int& rank : ranks) next += std::exchange(rank, next);
+  part.distinct = ranks.back();
+  for (int& code : part.codes) code = ranks[code];
+  return part;
+}
+
+}  // namespace
+
+Rows all_rows(const Node& node) {
+  Rows rows{std::vector<int>(node.size), node.size};
+  std::iota(rows.ids.begin(), rows.ids.end(), 0);
+  return rows;
+}
+
+std::vector<double> losses_from_rewards(const double* rewards, int size, int actions) {
+  const std::size_t rows = size;
+  std::vector<double> losses(rows * actions);
+  std::vector<double> totals(actions);
+  for (std::size_t row = 0; row < rows; ++row) {
+    double best = -kInfinity;
+    for (int a = 0; a < actions; ++a) best = std::max(best, rewards[a * rows + row]);
+    for (int a = 0; a < actions; ++a) {
+      // Halves cannot overflow.
+      totals[a] += losses[row * actions + a] = best / 2 - rewards[a * rows + row] / 2;
+    }
+  }
+  // No optimal tree incurs a loss above that of the best constant rule. Capping such losses keeps
+  // a huge penalty on a forbidden action from using up the precision.
+  const double cap = 2 * *std::min_element(totals.begin(), totals.end());
+  for (double& loss : losses) loss = std::min(loss, cap > 0 ? cap : kInfinity);
+  quantise(losses);
+  return losses;
+}
+
+Node subset(const Node& node, const Rows& rows) {
+  Node part{rows.size(), node.actions, node.min_leaf, {}, {}};
+  part.losses.resize(rows.ids.size() * node.actions);
+  double* next = part.losses.data();
+  for (int i = 0; i < rows.real; ++i) {
+    for (int a = 0; a < node.actions; ++a) *next++ = node.loss(rows.ids[i])[a];
+  }
+  std::vector<int> ranks;
+  part.columns.reserve(node.columns.size());
+  for (const RankedColumn& column : node.columns) {
+    part.columns.push_back(subset_column(column, rows, ranks));
+  }
+  return part;
+}
+
+Leaf best_leaf(const Node& node, const Rows& rows) {
+  Leaf best{kInfinity, 0};
+  for (int action = 0; action < node.actions; ++action) {
+    double loss = 0;
+    for (int i = 0; i < rows.real; ++i) loss += node.loss(rows.ids[i])[action];
+    if (loss < best.loss) best = {loss, action};
+  }
+  return best;
+}
+
+}  // namespace safepolicy::tree

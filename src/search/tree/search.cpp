@@ -1,0 +1,145 @@
+#include "search/tree/search.h"
+
+#include <algorithm>
+#include <cmath>
+#include <stdexcept>
+
+#include "search/tree/solver.h"
+
+namespace safepolicy::tree {
+namespace {
+
+Node make_node(const Problem& problem, const Effort& effort) {
+  Node node{problem.size, problem.actions, problem.min_leaf,
+            losses_from_rewards(problem.rewards, problem.size, problem.actions),
+            std::vector<RankedColumn>(problem.depth > 0 ? problem.columns.size() : 0)};
+  const int threads = effort.threads_for(20.0 * node.size * node.column_count());
+  effort.monitor.run_tasks(node.column_count(), threads, [&](int column, int) {
+    node.columns[column] = rank_column(problem.columns[column]);
+  });
+  const int most_levels = problem.depth > 1 ? kMostLevelsAboveLastSplit : kMostLevels - 1;
+  for (const RankedColumn& column : node.columns) {
+    if (column.unordered && column.code_count() > most_levels) {
+      throw std::invalid_argument("A factor has too many levels.");
+    }
+  }
+  return node;
+}
+
+// A rough guess for one thread on pure noise, where the bounds leave about sqrt(n) thresholds of
+// a column. Both sides of each are taken to hold half of the rows.
+double expected_seconds(const Node& node, double size, int depth) {
+  if (depth < 2 || size < 2.0 * node.min_leaf) return 0;
+  double cuts = 0;
+  double bins = 0;
+  for (const RankedColumn& column : node.columns) {
+    const double codes = std::min<double>(column.code_count(), size);
+    const double thresholds = std::min(codes - 1, 1.5 * std::sqrt(size));
+    cuts += column.unordered ? std::exp2(codes - 1) - 1 : thresholds * (column.has_missing ? 2 : 1);
+    bins += column.unordered ? codes : thresholds;
+  }
+  if (depth > 2) return 2 * cuts * (1e-7 + expected_seconds(node, size / 2, depth - 1));
+  const double columns = node.column_count();
+  return 0.3e-9 * node.actions * (size * columns * columns + 2 * cuts * bins);
+}
+
+// Puts a cut in the column's own values. What the rows never show goes with the larger side.
+Split describe(const Column& column, const Cut& cut, const Rows& left, const Rows& right) {
+  const bool left_is_larger = left.size() >= right.size();
+  Split split{cut.column, -kInfinity, kInfinity, {}, left_is_larger};
+  std::vector<bool> level_goes_left(column.levels + 1, left_is_larger);
+  for (const Rows* side : {&left, &right}) {
+    for (const int row : side->ids) {
+      const double value = column[row];
+      if (std::isnan(value)) {
+        split.missing_left = side == &left;
+      } else if (column.levels > 0) {
+        level_goes_left[static_cast<std::size_t>(value)] = side == &left;
+      } else if (side == &left) {
+        split.left_max = std::max(split.left_max, value);
+      } else {
+        split.right_min = std::min(split.right_min, value);
+      }
+    }
+  }
+  for (int level = 1; level <= column.levels; ++level) {
+    if (level_goes_left[level]) split.left_levels.push_back(level);
+  }
+  return split;
+}
+
+// Turns a solution into a tree, and finds the stumps that it leaves implicit.
+class Grower {
+ public:
+  Grower(const Problem& problem, const Node& node, Solver& solver, const Effort& effort)
+      : problem_(problem), node_(node), solver_(solver), effort_(effort) {}
+
+  Tree grow(const Rows& rows, int depth, const Solution& solution) {
+    if (solution.is_leaf()) return leaf(rows);
+    Rows left = rows_on_side(node_, rows, kLeft, solution.cut, solution.cut);
+    Rows right = rows_on_side(node_, rows, kRight, solution.cut, solution.cut);
+    const auto* known = solution.children.get();
+    Tree tree{0, describe(problem_.columns[solution.cut.column], solution.cut, left, right), {}};
+    tree.children.push_back(grow(left, depth - 1, known ? known->first : stump(left, depth - 1)));
+    tree.children.push_back(
+        grow(right, depth - 1, known ? known->second : stump(right, depth - 1)));
+    if (tree.split.left_max == -kInfinity && problem_.columns[solution.cut.column].levels == 0) {
+      // Missing values alone went left, but a split keeps the observed ones there.
+      tree.split = describe(problem_.columns[solution.cut.column], solution.cut, right, left);
+      std::swap(tree.children[kLeft], tree.children[kRight]);
+    }
+    return tree;
+  }
+
+  Solution stump(const Rows& rows, int depth) {
+    return solver_.solve(rows, std::min(depth, 1), kInfinity, effort_);
+  }
+
+  double value() const { return static_cast<double>(value_); }
+
+ private:
+  Tree leaf(const Rows& rows) {
+    const int action = best_leaf(node_, rows).action;
+    const double* rewards = problem_.rewards + static_cast<std::size_t>(action) * problem_.size;
+    for (const int row : rows.ids) value_ += rewards[row];
+    return {action, {}, {}};
+  }
+
+  const Problem& problem_;
+  const Node& node_;
+  Solver& solver_;
+  const Effort& effort_;
+  long double value_ = 0;
+};
+
+}  // namespace
+
+Result search(const Problem& problem, int threads, double most_seconds, Monitor& monitor) {
+  const Effort effort{monitor, threads};
+  monitor.enforce_time_limit(false);
+  const Node node = make_node(problem, effort);
+  const double seconds = expected_seconds(node, node.size, problem.depth);
+  if (seconds > most_seconds) throw OutOfReach{seconds};
+
+  const int depth = node.columns.empty() ? 0 : problem.depth;
+  const Rows rows = all_rows(node);
+  Solver solver(node, depth);
+  Incumbent incumbent(best_leaf(node, rows).loss);
+  constexpr Incumbent::Rank kLosesTies{std::numeric_limits<int>::max(), 0};
+  Result result;
+  try {
+    monitor.enforce_time_limit(depth > 1);
+    if (depth > 2) incumbent.offer(solver.look_ahead(rows, depth, effort), kLosesTies);
+    solver.improve(rows, depth, incumbent, {monitor, threads, 1});
+  } catch (const Stopped&) {
+    result.exact = false;
+  }
+  monitor.enforce_time_limit(false);
+  Grower grower(problem, node, solver, effort);
+  if (!result.exact) incumbent.offer(grower.stump(rows, depth), kLosesTies);
+  result.tree = grower.grow(rows, depth, incumbent.solution());
+  result.value = grower.value();
+  return result;
+}
+
+}  // namespace safepolicy::tree

@@ -1,0 +1,43 @@
+#ifndef SAFEPOLICY_SEARCH_TREE_SEARCH_H
+#define SAFEPOLICY_SEARCH_TREE_SEARCH_H
+
+#include <vector>
+
+#include "search/column.h"
+#include "search/monitor.h"
+#include "search/split.h"
+
+namespace safepolicy::tree {
+
+struct Problem {
+  std::vector<Column> columns;
+  const double* rewards = nullptr;  // A finite, column-major matrix of `size` by `actions`.
+  int size = 0;
+  int actions = 0;
+  int depth = 0;
+  int min_leaf = 1;
+};
+
+struct Tree {
+  int action = 0;  // Of a leaf, counted from 0.
+  Split split;
+  std::vector<Tree> children;  // None, or the left and the right.
+};
+
+struct Result {
+  Tree tree;
+  double value = 0;  // The sum of the rewards of the tree's actions.
+  bool exact = true;
+};
+
+// Thrown at once for a search that is expected to take longer than the caller allows.
+struct OutOfReach {
+  double seconds;
+};
+
+// The tree with the largest value, or the best so far when the monitor's time is up.
+Result search(const Problem& problem, int threads, double most_seconds, Monitor& monitor);
+
+}  // namespace safepolicy::tree
+
+#endif
