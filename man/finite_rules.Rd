@@ -30,6 +30,7 @@ finite_rules(nobody = ~FALSE, young = ~ age < 40, sick = function(data) data$cd4
 Other rule classes: 
 \code{\link{linear_rules}()},
 \code{\link{quadrant_rules}()},
-\code{\link{threshold_rules}()}
+\code{\link{threshold_rules}()},
+\code{\link{tree_rules}()}
 }
 \concept{rule classes}

@@ -43,6 +43,7 @@ methods for treatment choice. \emph{Econometrica} 86(2), 591-616.
 Other rule classes: 
 \code{\link{finite_rules}()},
 \code{\link{linear_rules}()},
-\code{\link{threshold_rules}()}
+\code{\link{threshold_rules}()},
+\code{\link{tree_rules}()}
 }
 \concept{rule classes}

@@ -36,6 +36,7 @@ welfare_policy(study, threshold_rules())
 Other rule classes: 
 \code{\link{finite_rules}()},
 \code{\link{linear_rules}()},
-\code{\link{quadrant_rules}()}
+\code{\link{quadrant_rules}()},
+\code{\link{tree_rules}()}
 }
 \concept{rule classes}

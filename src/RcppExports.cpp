@@ -188,6 +188,23 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// search_tree_cpp
+Rcpp::List search_tree_cpp(SEXP columns, const Rcpp::NumericMatrix& rewards, int depth, int min_leaf, int threads, double time_limit, double most_seconds, const Rcpp::Function& progress);
+RcppExport SEXP _safepolicy_search_tree_cpp(SEXP columnsSEXP, SEXP rewardsSEXP, SEXP depthSEXP, SEXP min_leafSEXP, SEXP threadsSEXP, SEXP time_limitSEXP, SEXP most_secondsSEXP, SEXP progressSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type rewards(rewardsSEXP);
+    Rcpp::traits::input_parameter< int >::type depth(depthSEXP);
+    Rcpp::traits::input_parameter< int >::type min_leaf(min_leafSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    Rcpp::traits::input_parameter< double >::type time_limit(time_limitSEXP);
+    Rcpp::traits::input_parameter< double >::type most_seconds(most_secondsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::Function& >::type progress(progressSEXP);
+    rcpp_result_gen = Rcpp::wrap(search_tree_cpp(columns, rewards, depth, min_leaf, threads, time_limit, most_seconds, progress));
+    return rcpp_result_gen;
+END_RCPP
+}
 
 static const R_CallMethodDef CallEntries[] = {
     {"_safepolicy_borrow_objective_cpp", (DL_FUNC) &_safepolicy_borrow_objective_cpp, 3},
@@ -203,6 +220,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_safepolicy_best_half_plane_cpp", (DL_FUNC) &_safepolicy_best_half_plane_cpp, 6},
     {"_safepolicy_good_half_space_cpp", (DL_FUNC) &_safepolicy_good_half_space_cpp, 3},
     {"_safepolicy_bootstrap_quantile_cpp", (DL_FUNC) &_safepolicy_bootstrap_quantile_cpp, 3},
+    {"_safepolicy_search_tree_cpp", (DL_FUNC) &_safepolicy_search_tree_cpp, 8},
     {NULL, NULL, 0}
 };
 

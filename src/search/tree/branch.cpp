@@ -95,7 +95,10 @@ class Brancher {
   bool tighten(Span& span) {
     const CutFamily& family = families_[span.family];
     const std::array<Cut, 2> ends{family.cut(span.first), family.cut(span.last)};
-    const auto has_chance = [&] { return span.bound() < incumbent_.limit(span.rank()); };
+    const bool sends_none_left = family.unordered && span.last == 0;
+    const auto has_chance = [&] {
+      return !sends_none_left && span.bound() < incumbent_.limit(span.rank());
+    };
     for (const Side side : {kLeft, kRight}) {
       if (!span.stale[side] || !has_chance()) continue;
       effort_.monitor.check();

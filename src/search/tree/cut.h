@@ -2,7 +2,6 @@
 #define SAFEPOLICY_SEARCH_TREE_CUT_H
 
 #include <bitset>
-#include <cstdint>
 #include <memory>
 #include <mutex>
 #include <utility>
@@ -31,7 +30,9 @@ struct Cut {
   }
 };
 
-enum Side : std::uint8_t { kLeft, kRight };
+using Side = int;  // Not an enum, because it also picks the lane of a Pair.
+constexpr Side kLeft = 0;
+constexpr Side kRight = 1;
 inline Side opposite(Side side) { return side == kLeft ? kRight : kLeft; }
 
 // The rows that `sure` sends to one side, and as ghosts those that only `possible` does.
