@@ -6,7 +6,9 @@
 training_part <- function(study, rows, actions, outcome_range) {
   part <- study_rows(study, rows)
   if (!is.null(part$given_scores)) part$scores <- "dr"
-  new_part(part, study_scores(part), actions[rows], outcome_range %||% range(part$y))
+  scores <- study_scores(part)
+  scores$overlap <- scores$overlap & both_arms_seen(part)
+  new_part(part, scores, actions[rows], outcome_range %||% range(part$y))
 }
 
 # With known propensities, models from the training rows leave the test scores independent and
@@ -20,6 +22,7 @@ testing_part <- function(study, rows, actions, outcome_range) {
   } else {
     study_scores(own, rows, train = seq_along(actions)[-rows])
   }
+  scores$overlap <- scores$overlap & both_arms_seen(study)[rows]
   part <- study_rows(study, rows)
   if (!is.null(part$given_scores)) scores$effect <- supplied_effect(part)
   new_part(part, scores, actions[rows], outcome_range %||% range(study$y))

@@ -1,0 +1,26 @@
+# A smooth model of the propensity blurs a sharp exclusion, such as "never above 80", and leaves
+# part of the excluded group looking as if it had overlap. So such groups are also sought directly.
+
+# A group counts only if it would hold this many rows of the arm at the study's overall rate.
+least_missing_rows <- 15
+
+# FALSE for the rows in a group, cut on one covariate, that falls under the floor of overlap.
+both_arms_seen <- function(study) {
+  seen <- rep(TRUE, study_size(study))
+  if (!is.null(study$propensity)) return(seen)
+  for (in_arm in list(study$treated, 1 - study$treated)) {
+    left <- seq_along(seen)
+    repeat {
+      group <- left[excluded_group(frame_rows(study$x, left), in_arm[left], mean(in_arm))]
+      if (length(group) * mean(in_arm) < least_missing_rows) break
+      seen[group] <- FALSE
+      left <- setdiff(left, group)
+    }
+  }
+  seen
+}
+
+excluded_group <- function(x, in_arm, share) {
+  found <- best_rule(threshold_rules(), x, overlap_floor * share - in_arm)
+  rule_actions(found$rule, x) == 1
+}
