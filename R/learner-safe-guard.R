@@ -42,8 +42,8 @@ redrawn_harm <- function(residual, propensity, weights, cluster) {
   sizes <- cluster_sums(weights, cluster)
   chance <- cluster_sums(weights * propensity, cluster) / sizes
   totals <- cluster_sums(weights * residual, cluster)
-  high <- tail_moments(totals)
-  low <- tail_moments(-totals)
+  high <- stretched(tail_moments(totals))
+  low <- stretched(tail_moments(-totals))
   function(change) {
     change <- cluster_sums(weights * change, cluster) / sizes
     moved <- which(change != 0)
@@ -57,6 +57,14 @@ redrawn_harm <- function(residual, propensity, weights, cluster) {
 tail_moments <- function(values, chances = 1) {
   squares <- chances * (values > 0) * values * values
   c(sum(squares), sum(squares * values))
+}
+
+# A tail that rests on a few residuals is probably longer than it looks. It is stretched as if three
+# more had been missed, as in the rule of three.
+stretched <- function(moments) {
+  if (moments[1] == 0) return(moments)
+  count <- moments[1] / typical_harm(moments)^2
+  moments * c(1, 1 + 3 / count)
 }
 
 typical_harm <- function(moments) if (moments[1] > 0) moments[2] / moments[1] else 0
