@@ -14,18 +14,17 @@ study_facts <- function(study, terms) {
   )
 }
 
-history_facts <- function(terms, history, settings) {
+history_facts <- function(terms, history) {
   facts <- list(
     rows = terms$sizes[["given"]], alike = terms$sizes[["alike"]], obstacle = terms$obstacle,
-    clusters = if (!is.null(history$cluster)) count_units(history), bounds = settings$bounds,
-    weighted = any(history$weights != history$weights[1]), unmatched = 1, effective_size = 0
+    clusters = if (!is.null(history$cluster)) count_units(history),
+    weighted = any(history$weights != history$weights[1]), unmatched = 1
   )
   if (is.null(terms$history)) return(facts)
   shift <- new_direction(terms, "tapered")$moments
   facts$unmatched <- terms$overlap$unmatched
-  facts$effective_size <- shift$effective_size
   c(facts, list(
-    shift = if (shift$share > 0) shift, adjusted = if (isTRUE(terms$adjusted)) experiment_moments(terms),
+    shift = if (shift$share > 0) shift, adjusted = if (terms$adjusted) experiment_moments(terms),
     balance = balance_table(terms, history)
   ))
 }

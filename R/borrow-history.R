@@ -1,6 +1,11 @@
 # The door for historical data: it is read as the study's own rows were.
 
-min_historical_units <- 10
+min_historical_rows <- 10
+min_historical_clusters <- 3
+
+is_enough_history <- function(history) {
+  study_size(history) >= min_historical_rows && count_units(history) >= min_historical_clusters
+}
 
 # A study-like list of control rows: x, y, weights and cluster.
 read_history <- function(study, historical, settings) {
@@ -19,10 +24,11 @@ read_history <- function(study, historical, settings) {
     x = frame_rows(prediction_frame(study$x$specs, data), kept), y = y[kept],
     weights = roles$weights, cluster = roles$cluster
   )
-  if (count_units(history) < min_historical_units) {
+  if (!is_enough_history(history)) {
     refuse(c(
-      "{.arg historical} needs at least {min_historical_units} rows or clusters.",
-      x = "It has {count_units(history)}."
+      "{.arg historical} needs at least {min_historical_rows} rows.",
+      x = "It has {study_size(history)}, in {count_units(history)} cluster{?s}.",
+      i = "If they are clustered, it needs {min_historical_clusters} clusters or more."
     ))
   }
   history
@@ -50,9 +56,9 @@ check_only_controls <- function(study, data, kept) {
   others <- labels[!as.character(labels) %in% c(control, spellings, NA)]
   if (length(others) > 0) {
     refuse(c(
-      "{.arg historical} must hold only controls, where {.var {study$treatment}} is {.val {control}}.",
+      "{.arg historical} must hold only controls: {.var {study$treatment}} = {.val {control}}.",
       x = "It is {.val {utils::head(others, 3)}} in {describe_rows(kept[arm %in% others])}.",
-      i = "Remove the treated rows."
+      i = "Remove the treated rows. If all are controls under another label, drop the column."
     ))
   }
 }
@@ -73,10 +79,26 @@ check_separate_rows <- function(study, history, designs) {
   mix <- sqrt(seq_len(ncol(designs[[1]])) + pi)
   keys <- Map(function(y, design) y + drop(design %*% mix), list(study$y, history$y), designs)
   found <- keys[[1]] %in% keys[[2]]
-  if (all(found[controls]) && mean(found[!controls]) < 0.2 && length(unique(keys[[1]][controls])) >= 10) {
+  distinct <- length(unique(keys[[1]][controls]))
+  if (all(found[controls]) && mean(found[!controls]) < 0.2 && distinct >= 10) {
     caution(c(
       "Every control of the experiment also appears in {.arg historical}, so it counts twice.",
       i = "Remove those rows from {.arg historical}. Until then the interval is too short."
+    ))
+  }
+}
+
+# A policy is the same if a row's two scores move together, but a comparison with the history is not.
+check_control_scores <- function(study) {
+  if (study$scores != "given") return(invisible())
+  scores <- mean_with_error(study$given_scores[, 1], study$weights, study$cluster)
+  seen <- stats::weighted.mean(study$y, study$weights * (study$treated == 0))
+  is_far <- abs(scores$estimate - seen) > stats::sd(study$y) + 4 * scores$std.error
+  if (is_far || scores$std.error == 0) {
+    refuse(c(
+      "To borrow, the control column of {.arg scores} must estimate the control outcome.",
+      x = "It averages {signif(scores$estimate, 3)}, and the controls average {signif(seen, 3)}.",
+      i = "Pass uncentred scores, or only the effect scores as one vector."
     ))
   }
 }

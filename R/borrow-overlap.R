@@ -40,12 +40,12 @@ fit_density_ratio <- function(study, history, designs) {
   samples <- list(study, history)
   rows <- lapply(samples, function(sample) spaced_rows(study_size(sample), max_ratio_rows))
   weights <- Map(function(sample, at) sample$weights[at], samples, rows)
-  units <- Map(function(sample, at, sign) sign * (sample$cluster[at] %||% at), samples, rows, c(1, -1))
+  units <- Map(function(sample, at) sample$cluster[at] %||% at, samples, rows)
   model <- fit_learner(
     if (identical(study$learner, "linear")) "linear" else "additive",
     do.call(rbind, Map(function(x, at) x[at, , drop = FALSE], designs, rows)),
     rep(c(1, 0), lengths(rows)), unlist(weights),
-    if (!is.null(study$cluster %||% history$cluster)) unlist(units)
+    if (!is.null(study$cluster %||% history$cluster)) c(units[[1]], -units[[2]])
   )
   list(
     model = model, prior_odds = sum(weights[[1]]) / sum(weights[[2]]),

@@ -61,18 +61,17 @@ arm_padding <- function(study) {
   }, numeric(1))
 }
 
-# Adds the history's part. If too few historical rows resemble the experiment, it adds instead
-# the name of the covariate that rules out most.
+# Adds the history's part, unless too few of its rows resemble the experiment. `obstacle` is the
+# covariate that rules out most.
 history_terms <- function(terms, history, settings) {
   study <- terms$study
   covariates <- rule_names(settings$picked, study$x)
-  support <- covariate_support(study$x)
-  alike <- history_rows(history, is_supported(support, history$x))
+  check_control_scores(study)
+  inside <- supported_by_covariate(covariate_support(study$x), history$x)
+  alike <- history_rows(history, Reduce(`&`, inside, rep(TRUE, study_size(history))))
+  terms$obstacle <- names(which.min(vapply(inside, sum, numeric(1))))
   terms$sizes <- c(given = study_size(history), alike = study_size(alike))
-  if (count_units(alike) < min_historical_units) {
-    terms$obstacle <- names(which.min(lapply(supported_by_covariate(support, history$x), sum)))
-    return(terms)
-  }
+  if (!is_enough_history(alike)) return(terms)
   encoder <- new_encoder(study$x)
   designs <- lapply(list(study$x, alike$x), encode, encoder = encoder)
   check_separate_rows(study, alike, designs)
@@ -89,7 +88,8 @@ history_terms <- function(terms, history, settings) {
 
 outcome_terms <- function(terms, history, designs, prognostic) {
   study <- terms$study
-  fitted <- if (study$scores == "ipw") list(0, 0) else historical_regression(study, history, designs)
+  fitted <- list(0, 0)
+  if (study$scores != "ipw") fitted <- historical_regression(study, history, designs)
   terms$adjusted <- prognostic && has_outcome_models(study)
   if (terms$adjusted) terms <- with_scores(terms, prognostic_scores(terms, fitted[[1]]))
   terms$history <- new_sample(history)
@@ -103,7 +103,8 @@ outcome_terms <- function(terms, history, designs, prognostic) {
 
 # r_h on each sample: cross-fitted on the history, and the folds' average on the experiment.
 historical_regression <- function(study, history, designs) {
-  count <- if (count_units(history) < 1000) 5 else 2
+  units <- count_units(history)
+  count <- if (units < 1000) min(5, units) else 2
   fold <- deal_folds(c(history, list(treated = 0 * history$y)), count)
   fitted <- list(0, history$y)
   for (k in seq_len(count)) {

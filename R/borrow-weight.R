@@ -6,7 +6,9 @@ borrow_methods <- list(
   mve = list(label = "Minimum variance", reach = "tapered", bias = "none"),
   nonpessimistic = list(label = "Non-pessimistic", reach = "tapered", bias = "estimate"),
   cwe = list(label = "Constant weight", reach = "whole", bias = "bound"),
-  pessimistic = list(label = "Pessimistic", reach = "tapered", bias = "bound", bounds_variance = TRUE)
+  pessimistic = list(
+    label = "Pessimistic", reach = "tapered", bias = "bound", bounds_variance = TRUE
+  )
 )
 
 # The chance that noise alone lets a covariate into the weight. With free slopes the weight cancels
@@ -137,7 +139,8 @@ weight_at <- function(weight, x) {
   if (weight$scale == 0 || weight$reach == "whole") return(1 - share)
   design <- encode(weight$reader$encoder, x)
   ratio <- weight$ratio
-  share <- share * overlap_taper(ratio, density_ratio(ratio, design), is_supported(ratio$support, x))
+  mu <- density_ratio(ratio, design)
+  share <- share * overlap_taper(ratio, mu, is_supported(ratio$support, x))
   features <- standardise(weight$reader$scaler, design)
   for (tilt in weight$tilts) share <- share * tilt_share(tilt, features)
   1 - share

@@ -40,8 +40,9 @@
 #' two samples count as independent, so `historical` must not hold the experiment's own rows.
 #'
 #' @param study A [policy_study()]: the experiment.
-#' @param historical A data frame of controls, with the study's outcome and covariates. Labels are
-#'   matched by name. If it has the treatment column, that must name only the control arm.
+#' @param historical A data frame of 10 or more controls, with the study's outcome and covariates.
+#'   Labels are matched by name. If it has the treatment column, that must name only the control
+#'   arm.
 #' @param method A string: see Methods.
 #' @param max_bias One number, zero or more: the most that the mean control outcome can differ
 #'   between the two samples at any covariate value, in the outcome's units. It must come from
@@ -79,7 +80,9 @@ borrow_ate <- function(study, historical, method = "pessimistic", max_bias = Inf
   check_choice(method, names(borrow_methods))
   check_number(max_bias, min = 0, finite = FALSE)
   check_probability(level)
-  settings <- borrow_settings(prognostic, covariates, bounds, pessimism, weights, cluster, drop_missing)
+  settings <- borrow_settings(
+    prognostic, covariates, bounds, pessimism, weights, cluster, drop_missing
+  )
   if (method != "edo" && missing(historical)) {
     refuse("{.arg historical} must be a data frame of controls, unless {.code method = \"edo\"}.")
   }
@@ -91,7 +94,7 @@ borrow_ate <- function(study, historical, method = "pessimistic", max_bias = Inf
   fit <- structure(class = "borrowed_ate", list(
     format = 1L, method = method, max_bias = max_bias, level = level,
     solutions = choose_weights(terms, methods, settings), study = study_facts(study, terms),
-    history = if (!is.null(history)) history_facts(terms, history, settings)
+    history = if (!is.null(history)) history_facts(terms, history)
   ))
   fit <- with_weight(fit, terms)
   check_bound_fits(fit, max_bias)
@@ -99,7 +102,8 @@ borrow_ate <- function(study, historical, method = "pessimistic", max_bias = Inf
 }
 
 borrow_settings <- function(prognostic = TRUE, covariates = NULL, bounds = "pointwise",
-                            pessimism = 0.95, weights = NULL, cluster = NULL, drop_missing = FALSE) {
+                            pessimism = 0.95, weights = NULL, cluster = NULL,
+                            drop_missing = FALSE) {
   check_flag(prognostic)
   check_choice(bounds, c("pointwise", "simultaneous"))
   check_number(pessimism, min = 0.5, max = 0.9999)
@@ -111,9 +115,9 @@ borrow_settings <- function(prognostic = TRUE, covariates = NULL, bounds = "poin
 }
 
 check_borrowable <- function(terms, method) {
-  if (is.null(terms$obstacle)) return(invisible())
+  if (method == "edo" || !is.null(terms$history)) return(invisible())
   problem <- c(
-    "Only {terms$sizes[['alike']]} historical row{?s} resemble{?s/} the experiment: too few to borrow.",
+    "The history has {terms$sizes[['alike']]} row{?s} like the experiment's: too few to borrow.",
     i = "The samples differ most in {.var {terms$obstacle}}. Check its units, labels and NAs."
   )
   if (method == "hdb") refuse(problem) else caution(problem)
@@ -125,7 +129,7 @@ check_bound_fits <- function(fit, max_bias) {
   if (is.null(moments) || !contradicts(shift_result(moments, 0.999), max_bias)) return(invisible())
   caution(c(
     "The data contradict {.code max_bias = {max_bias}}, so the interval is not to be trusted.",
-    i = "The historical controls' outcomes differ by about {signif(-moments$gap / moments$share, 3)}."
+    i = "The estimated shift is {signif(-moments$gap / moments$share, 3)}."
   ))
 }
 

@@ -1,5 +1,8 @@
 # The sentences and tables that report a borrowed estimate.
 
+# A smaller share of the experiment with no historical counterpart goes unmentioned.
+notable_share <- 0.01
+
 # Amounts in the outcome's units, all to the precision that the experiment supports.
 amount_formatter <- function(fit) {
   width <- diff(fit_result(fit, method = "edo")$interval)
@@ -41,14 +44,14 @@ describe_assumption <- function(fit) {
   if (solution$trusted$moments$share == 0) return("No historical control is borrowed.")
   if (bound == Inf) {
     return(paste(
-      "The interval holds however far the historical outcomes have shifted, because it rests on the",
-      "experiment's own controls. Only the estimate borrows, so it is a little off centre."
+      "The interval holds however far the historical outcomes have shifted, because it rests on",
+      "the experiment's own controls. Only the estimate borrows, so it is a little off centre."
     ))
   }
   shift <- fit_shift(fit)
   c(
-    sprintf("The interval assumes %s between historical and concurrent controls.", name_bound(bound)),
-    if (!is.null(shift) && contradicts(shift, bound)) "THE DATA CONTRADICT THIS: do not rely on it.",
+    paste("The interval assumes", name_bound(bound), "between historical and concurrent controls."),
+    if (!is.null(shift) && contradicts(shift, bound)) "THE DATA CONTRADICT THIS ASSUMPTION.",
     if (extrapolates(fit, fit$method)) {
       sprintf(
         "It also extrapolates to the %s of the experiment that has no historical counterpart.",
@@ -64,7 +67,7 @@ name_bound <- function(bound) {
 }
 
 extrapolates <- function(fit, method) {
-  identical(borrow_methods[[method]]$reach, "whole") && fit$history$unmatched >= 0.01
+  identical(borrow_methods[[method]]$reach, "whole") && fit$history$unmatched >= notable_share
 }
 
 describe_assignment <- function(study) {
@@ -72,7 +75,7 @@ describe_assignment <- function(study) {
   c(
     "Propensities are estimated, so the result assumes no unmeasured confounding.",
     if (study$lacks_overlap > 0) {
-      sprintf("%s of rows lack overlap between the arms.", format_share(study$lacks_overlap / study$rows))
+      paste(format_share(study$lacks_overlap / study$rows), "of rows lack overlap between arms.")
     }
   )
 }
@@ -88,21 +91,30 @@ describe_samples <- function(fit) {
   study <- fit$study
   history <- fit$history
   own <- sprintf(
-    "The experiment has %s; %s rows are controls.", describe_size(study), format_amount(study$controls)
+    "The experiment has %s, with %s controls.", describe_size(study), format_amount(study$controls)
   )
   if (is.null(history)) return(own)
   unclustered <- !is.null(study$clusters) && is.null(history$clusters)
+  paste0(
+    own, " The history has ", describe_size(history), if (unclustered) ", taken as independent",
+    ". ", paste(describe_use(fit), collapse = " ")
+  )
+}
+
+describe_use <- function(fit) {
+  history <- fit$history
+  if (is.null(history$balance)) {
+    return(sprintf("Too few resemble the experiment, above all in %s.", history$obstacle))
+  }
   result <- fit_result(fit)
-  use <- if (is.null(history$obstacle)) {
+  c(
     sprintf(
       "It gets %s of the weight in the control mean, as much as %s more controls.",
       format_share(borrowed_share(result)), format_amount(round(effective_controls(fit, result)))
-    )
-  } else {
-    sprintf("Too few resemble the experiment, above all in %s.", history$obstacle)
-  }
-  paste0(
-    own, " The history has ", describe_size(history), if (unclustered) ", taken as independent", ". ", use
+    ),
+    if (history$unmatched >= notable_share) {
+      sprintf("For %s of the experiment it has few similar rows.", format_share(history$unmatched))
+    }
   )
 }
 
@@ -114,11 +126,12 @@ describe_shift <- function(fit) {
   verdict <- if (excludes_zero(shift)) {
     "That is evidence of a real shift."
   } else {
-    sprintf("An average shift as large as %s cannot be ruled out.", amount(max(abs(shift$interval))))
+    paste("An average shift as large as", amount(max(abs(shift$interval))), "cannot be ruled out.")
   }
-  sprintf(
-    "Shift: at equal covariates, the historical controls' mean %s minus the concurrent controls' is %s (%s). %s",
-    fit$study$outcome, amount(shift$estimate), describe_interval(shift, fit), verdict
+  paste(
+    "Shift: at equal covariates, the historical controls' mean", fit$study$outcome,
+    "minus the concurrent controls' is", amount(shift$estimate),
+    sprintf("(%s).", describe_interval(shift, fit)), verdict
   )
 }
 
@@ -130,9 +143,9 @@ describe_tipping_point <- function(fit) {
   finding <- if (point == 0) {
     "Tipping point: 0. The interval includes zero even if no shift is assumed (max_bias = 0)."
   } else {
-    sprintf(
-      "Tipping point: %1$s. The interval excludes zero if the shift is assumed to be under %1$s at every covariate value (max_bias).",
-      format_amount(point)
+    paste0(
+      "Tipping point: ", format_amount(point), ". The interval excludes zero if the shift is ",
+      "assumed to be smaller than that at every covariate value (max_bias)."
     )
   }
   paste(c(finding, tipping_caveat(fit, solution, point)), collapse = " ")
@@ -155,7 +168,7 @@ describe_weight <- function(fit) {
   if (weight$scale == 0 || weight$reach == "whole") return(NULL)
   varying <- weight_covariates(weight)
   if (length(varying) > 0) {
-    sprintf("The share borrowed varies with %s, because the shift or the noise does.", toString(varying))
+    sprintf("The share borrowed varies with %s, as the shift or the noise does.", toString(varying))
   } else {
     "The share borrowed is the same wherever the samples overlap."
   }
@@ -167,13 +180,11 @@ weight_covariates <- function(weight) {
 
 describe_overlap <- function(history) {
   if (is.null(history$shift)) return(NULL)
-  sprintf(
-    paste(
-      "Overlap: %s of the %s historical rows lie within the experiment's range of covariates.",
-      "Weighted to resemble it, they count as %s. For %s of the experiment the history has too few",
-      "similar rows to borrow from."
-    ),
-    format_amount(history$alike), format_amount(history$rows),
-    format_amount(round(history$effective_size)), format_share(history$unmatched)
+  paste0(
+    "Overlap: ", format_amount(history$alike), " of the ", format_amount(history$rows),
+    " historical rows lie within the experiment's range of covariates",
+    if (history$alike < history$rows) sprintf(" (%s rules out the most)", history$obstacle),
+    ". Weighted to resemble it, they count as ", format_amount(round(history$shift$effective_size)),
+    "."
   )
 }

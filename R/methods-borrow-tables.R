@@ -47,8 +47,9 @@ balance_blocks <- function(balance) {
   means <- function(values) vapply(values, format_amount, character(1))
   gaps <- function(values) sprintf("%.2f", round(values, 2) + 0)
   lines <- table_lines(left = 1, list(
-    Covariate = shown$covariate, Experiment = means(shown$experiment), History = means(shown$historical),
-    "Gap before" = gaps(shown$before), "Gap after" = gaps(shown$after)
+    Covariate = shown$covariate, Experiment = means(shown$experiment),
+    History = means(shown$historical), "Gap before" = gaps(shown$before),
+    "Gap after" = gaps(shown$after)
   ))
   hidden <- nrow(balance) - nrow(shown)
   note <- paste(c(
@@ -63,7 +64,7 @@ balance_blocks <- function(balance) {
 print.borrowing_simulation <- function(x, ...) {
   shown <- c("method", "max_bias", "drift", "relative_mse", "coverage", "relative_width", "power")
   if (nrow(x) == 0 || !all(c(shown, "runs") %in% names(x))) return(NextMethod())
-  cat(sprintf("Borrowing over %s runs; as.data.frame() shows every column.\n", format_amount(x$runs[1])))
+  cat("Borrowing over", format_amount(x$runs[1]), "runs; as.data.frame() shows every column.\n")
   print(as.data.frame(x)[shown], digits = 3, row.names = FALSE)
   invisible(x)
 }

@@ -39,12 +39,12 @@ plot_estimates <- function(fit) {
   bounds <- sort(unique(table$holds_under), decreasing = TRUE)
   table$holds_under <- factor(table$holds_under, bounds, vapply(bounds, name_bound, character(1)))
   legend <- sprintf("%g%% interval holds under", 100 * fit$level)
-  faces <- ifelse(table$method == fit$method, 3.2, 1.8)
+  sizes <- ifelse(table$method == fit$method, 3.2, 1.8)
   mapping <- aes_columns(x = "estimate", y = "label", colour = "holds_under", shape = "holds_under")
   ggplot2::ggplot(table, mapping) +
     ggplot2::geom_vline(xintercept = 0, colour = plot_colours[["line"]], linetype = "dotted") +
     ggplot2::geom_linerange(aes_columns(xmin = "conf.low", xmax = "conf.high"), linewidth = 0.8) +
-    ggplot2::geom_point(size = faces) +
+    ggplot2::geom_point(size = sizes) +
     ggplot2::scale_colour_manual(values = unname(plot_colours[c("dark", "medium")])) +
     ggplot2::labs(
       title = wrap_text(describe_effect(fit$study), 70), x = effect_axis(fit), y = NULL,
@@ -75,9 +75,12 @@ plot_bias <- function(fit) {
   point <- tipping_point(fit$solutions[[fit$method]], fit$level)
   if (is.na(point)) refuse("This fit borrows nothing, so its interval does not depend on a bound.")
   shift <- fit_shift(fit)
-  marks <- c(point, fit$max_bias, abs(shift$interval), diff(fit_result(fit, method = "edo")$interval))
+  own <- fit_result(fit, method = "edo")$interval
+  marks <- c(point, fit$max_bias, if (!is.null(shift)) abs(shift$interval), diff(own))
   bounds <- seq(0, 1.25 * max(marks[is.finite(marks)]), length.out = 200)
-  path <- vapply(bounds, function(bound) unlist(fit_result(fit, bound)[1:2]), numeric(3))
+  path <- vapply(bounds, function(bound) {
+    unlist(fit_result(fit, bound)[c("estimate", "interval")])
+  }, numeric(3))
   path <- data.frame(bound = bounds, estimate = path[1, ], low = path[2, ], high = path[3, ])
   has_point <- point > 0 && is.finite(point)
   ggplot2::ggplot(path, aes_columns(x = "bound", y = "estimate", ymin = "low", ymax = "high")) +
@@ -85,17 +88,15 @@ plot_bias <- function(fit) {
     ggplot2::geom_ribbon(fill = plot_colours[["dark"]], alpha = 0.25) +
     ggplot2::geom_line(colour = plot_colours[["dark"]], linewidth = 0.8) +
     ggplot2::geom_hline(yintercept = 0, colour = plot_colours[["line"]]) +
-    ggplot2::geom_hline(
-      yintercept = fit_result(fit, method = "edo")$interval, colour = plot_colours[["line"]],
-      linetype = "dashed"
-    ) +
+    ggplot2::geom_hline(yintercept = own, colour = plot_colours[["line"]], linetype = "dashed") +
     (if (has_point) ggplot2::geom_vline(xintercept = point, colour = plot_colours[["accent"]])) +
     ggplot2::labs(
       title = sprintf("Estimate and %g%% interval against the assumed shift", 100 * fit$level),
       subtitle = wrap_text(describe_tipping_point(fit), 85), y = effect_axis(fit),
       x = sprintf("Largest shift assumed in historical %s (max_bias)", fit$study$outcome),
       caption = paste0(
-        "Dashed: the experiment-only interval.", if (has_point) " Vertical line: the tipping point.",
+        "Dashed: the experiment-only interval.",
+        if (has_point) " Vertical line: the tipping point.",
         if (!is.null(contradicted_region(shift))) " Grey: bounds that the data contradict."
       )
     )

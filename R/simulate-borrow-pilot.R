@@ -23,7 +23,7 @@
 pilot_design <- function(formula, data, n, n_historical, effect, propensity = 0.5) {
   check_probability(propensity)
   check_count(n, min = ceiling(min_rows_per_arm / min(propensity, 1 - propensity)))
-  check_count(n_historical, min = min_historical_units)
+  check_count(n_historical, min = min_historical_rows)
   check_number(effect)
   data <- as_plain_data(data)
   if (nrow(data) < 20) refuse("{.arg data} needs at least 20 rows, not {nrow(data)}.")
@@ -46,7 +46,8 @@ pilot_sampler <- function(pilot, n, n_historical, effect, propensity) {
   formula <- stats::reformulate(c("1", names(pilot$x)), "y", env = baseenv())
   force(n_historical)
   function() {
-    study <- policy_study(formula, pilot_experiment(pilot, treat, effect), "treat", propensity = mean(treat))
+    data <- pilot_experiment(pilot, treat, effect)
+    study <- policy_study(formula, data, "treat", propensity = mean(treat))
     past <- pilot_rows(pilot, n_historical)
     list(study = study, historical = if (pilot$binary) past else past(0), effect = true_effect)
   }

@@ -78,7 +78,7 @@ check_drawn <- function(drawn) {
     is_number(drawn[["effect"]]) && !is.null(drawn[["historical"]])
   if (!is_valid) {
     refuse(c(
-      "{.arg design} must return a list of {.field study}, {.field historical} and {.field effect}.",
+      "{.arg design} must return {.code list(study = , historical = , effect = )}.",
       i = "They are a {.fn policy_study}, a data frame or function, and one number."
     ))
   }
@@ -88,7 +88,9 @@ check_drawn <- function(drawn) {
 # A constant drift moves the historical regression by that constant, so nothing is refitted.
 drifting_terms <- function(drawn, settings) {
   own <- experiment_terms(drawn$study)
-  with_history <- function(data) history_terms(own, read_history(drawn$study, data, settings), settings)
+  with_history <- function(data) {
+    history_terms(own, read_history(drawn$study, data, settings), settings)
+  }
   if (is.function(drawn$historical)) return(function(drift) with_history(drawn$historical(drift)))
   terms <- with_history(drawn$historical)
   moved <- if (drawn$study$scores == "ipw") 2 else 1
@@ -133,5 +135,6 @@ summarise_runs <- function(cells, results, level) {
     level = level, runs = ncol(squares)
   )
   table <- table[order(match(table$method, cells$method), table$max_bias, table$drift), ]
-  structure(table, row.names = seq_len(nrow(table)), class = c("borrowing_simulation", "data.frame"))
+  rownames(table) <- NULL
+  structure(table, class = c("borrowing_simulation", "data.frame"))
 }

@@ -21,6 +21,6 @@ borrowing <- seconds({
 # The peak memory of the whole process, where Linux reports it.
 status <- if (file.exists("/proc/self/status")) readLines("/proc/self/status")
 baseline <- seconds(lm(y ~ . - treat, historical))
-cat(sprintf("borrow_ate %.2f s, lm %.2f s, ratio %.1f\n", borrowing, baseline, borrowing / baseline))
+cat(sprintf("borrow %.2f s, lm %.2f s, ratio %.1f\n", borrowing, baseline, borrowing / baseline))
 writeLines(grep("VmHWM", status, value = TRUE))
 print(tidy(fit))

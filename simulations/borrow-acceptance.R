@@ -11,7 +11,7 @@ designs <- list(
   "48 rows, 48 historical" = list(n = 48, p = 3, old = 48),
   "48 rows, idle covariates" = list(n = 48, p = 10, old = 500, surface = "none"),
   "200 rows, 5 covariates" = list(n = 200, p = 5, old = 1000),
-  "200 rows, 20 covariates apart" = list(n = 200, p = 20, old = 600, surface = "dense", apart = 0.2),
+  "20 covariates, apart" = list(n = 200, p = 20, old = 600, surface = "dense", apart = 0.2),
   "2000 rows, 1 covariate" = list(n = 2000, p = 1, old = 4000),
   "2000 rows, 20 covariates" = list(n = 2000, p = 20, old = 4000),
   "equal noise, 48 rows" = list(n = 48, p = 3, old = 144, sd = even),
@@ -22,10 +22,14 @@ designs <- list(
   "linear shift" = list(n = 200, p = 2, old = 600, shape = "linear"),
   "cosine shift" = list(n = 48, p = 2, old = 144, shape = "cosine"),
   "heavy-tailed controls" = list(n = 48, p = 3, old = 144, noise = c("heavy", "heavy", "normal")),
-  "heavy-tailed history" = list(n = 100, p = 3, old = 300, sd = c(3, 1, 3), noise = c("normal", "normal", "heavy")),
+  "heavy-tailed history" = list(
+    n = 100, p = 3, old = 300, sd = c(3, 1, 3), noise = c("normal", "normal", "heavy")
+  ),
   "skewed outcome" = list(n = 48, p = 3, old = 500, noise = rep("skewed", 3)),
-  "uneven noise" = list(n = 200, p = 3, old = 400, sd = c(3, 1, 3), noise = c("uneven", "normal", "normal")),
-  "poor overlap" = list(n = 200, p = 6, old = 2000, surface = "curved", apart = c(1.5, 1.5, 0, 0, 0, 0)),
+  "uneven noise" = list(
+    n = 200, p = 3, old = 400, sd = c(3, 1, 3), noise = c("uneven", "normal", "normal")
+  ),
+  "poor overlap" = list(n = 200, p = 6, old = 2000, surface = "curved", apart = c(1.5, 0, 0)),
   "binary, 30%" = list(n = 48, p = 2, old = 300, rate = 0.3),
   "binary, 5%" = list(n = 200, p = 2, old = 600, rate = 0.05),
   "weights" = list(n = 100, p = 3, old = 500, weighted = TRUE),
@@ -51,7 +55,8 @@ headline <- function(table, related) {
   data.frame(
     no_shift = level$relative_mse, se = level$relative_mse_se,
     worst = default$relative_mse[worst], worst_se = default$relative_mse_se[worst],
-    edo_cover = table$coverage[1], cover = min(default$coverage), width = max(default$relative_width),
+    edo_cover = table$coverage[1], cover = min(default$coverage),
+    width = max(default$relative_width),
     bounded_cover = if (related) min(bounded$coverage) else NA,
     bound_0_cover = bounded$coverage[1], bound_0_width = bounded$relative_width[1]
   )

@@ -17,7 +17,7 @@ toy_design <- borrowing_design(48, 1, 144, sd = c(5.7, 2.7, 3.3), surface = "non
 toy <- simulate(toy_design, -1.4)
 toy$variance <- toy$mse - toy$bias^2
 cat("Toy example, inverse propensity form\n")
-print(toy[c("method", "mse", "mse_se", "bias", "bias_se", "variance")], digits = 3, row.names = FALSE)
+print(toy[c("method", "mse", "mse_se", "bias", "bias_se", "variance")], digits = 3)
 
 # A stand-in for the ridesharing data: half-hourly income, with the arms taking turns for a day.
 ridesharing <- function(days) {
@@ -41,7 +41,9 @@ clinical <- pilot_design(cd420 ~ age + wtkg + karnof + cd40 + cd80, subset(ACTG1
 )
 synthetic <- function(...) borrowing_design(200, 1, 600, ...)
 cases <- list(
-  "heavy-tailed history" = list(synthetic(sd = c(1, 1, 9), noise = c("normal", "normal", "heavy")), 0),
+  "heavy-tailed history" = list(
+    synthetic(sd = c(1, 1, 9), noise = c("normal", "normal", "heavy")), 0
+  ),
   "heavy-tailed experiment" = list(synthetic(noise = c("heavy", "normal", "normal")), 0),
   "constant shift" = list(synthetic(), c(0.1, 0.6, 3)), # The small, moderate and large scenarios.
   "piecewise shift" = list(synthetic(shape = "piecewise"), c(0.6, 3)),
@@ -57,7 +59,8 @@ results <- do.call(rbind, Map(function(name, case) {
 }, names(cases), cases))
 save_table(results, "borrow-slides")
 
-cells <- split(results, factor(paste(results$design, results$drift), unique(paste(results$design, results$drift))))
+labels <- paste0(results$design, ": ", results$drift)
+cells <- split(results, factor(labels, unique(labels)))
 table <- do.call(rbind, lapply(cells, function(cell) {
   errors <- sprintf("%.2f (%.2f)", cell$relative_mse, cell$relative_mse_se)
   best <- cell$method[which.min(cell$relative_mse)]
@@ -65,4 +68,6 @@ table <- do.call(rbind, lapply(cells, function(cell) {
 }))
 cat("\nMean squared error relative to \"edo\" (Monte Carlo error), by design and drift\n")
 print(table)
-cat("\nThe pessimistic estimator is not the best in", sum(table$best != "pessimistic"), "of", nrow(table), "\n")
+cat("\nCells where pessimism is not best:", sum(table$best != "pessimistic"), "of", nrow(table))
+cat("\n\nEach method's worst cell\n")
+print(round(tapply(results$relative_mse, results$method, max), 2))

@@ -3,7 +3,8 @@ random_sample <- function(n, k, clustered) {
   effect <- weight * rnorm(n)
   list(
     features = matrix(rnorm(n * k), n, k), weight = weight, effect = effect - sum(effect) * weight,
-    gap = weight * rnorm(n, 0.2) - effect / 2, cluster = if (clustered) rep_len(1:9, n) else integer()
+    gap = weight * rnorm(n, 0.2) - effect / 2,
+    cluster = if (clustered) rep_len(1:9, n) else integer()
   )
 }
 
@@ -31,8 +32,9 @@ test_that("the objective is the paper's, and its gradient matches finite differe
     criterion <- new_criterion(case %% 5 != 0, sample(c(0, 1.645), 2, TRUE), 0.001)
     theta <- rnorm(k + 1)
     value <- function(at) borrow_objective_cpp(samples, criterion, at)$value
-    differences <- apply(diag(1e-6, k + 1), 1, function(h) (value(theta + h) - value(theta - h)) / 2e-6)
-    expect_equal(borrow_objective_cpp(samples, criterion, theta)$gradient, differences, tolerance = 1e-5)
+    steps <- apply(diag(1e-6, k + 1), 1, function(h) value(theta + h) - value(theta - h))
+    gradient <- borrow_objective_cpp(samples, criterion, theta)$gradient
+    expect_equal(gradient, steps / 2e-6, tolerance = 1e-5)
     # |bias| is rounded off near zero.
     expect_equal(value(theta) / literal_objective(samples, criterion, theta), 1, tolerance = 2e-3)
   }
@@ -46,7 +48,8 @@ test_that("the optimiser is as good as a grid, and borrows nothing where borrowi
     samples <- list(random_sample(60, 1, FALSE), random_sample(200, 1, FALSE))
     value <- function(theta) literal_objective(samples, criterion, theta)
     on_grid <- apply(grid, 1, function(theta) borrow_objective_cpp(samples, criterion, theta)$value)
-    expect_lte(value(borrow_optimum_cpp(samples, criterion, tilt_starts(0.1, 1))), 1.005 * min(on_grid))
+    found <- borrow_optimum_cpp(samples, criterion, tilt_starts(0.1, 1))
+    expect_lte(value(found), 1.005 * min(on_grid))
   }
   harmful <- lapply(samples, function(sample) replace(sample, "gap", list(sample$effect)))
   expect_identical(borrow_optimum_cpp(harmful, criterion, tilt_starts(0.1, 1)), c(-Inf, 0))
