@@ -88,7 +88,7 @@ check_separate_rows <- function(study, history, designs) {
   }
 }
 
-# A policy is the same if a row's two scores move together, but a comparison with the history is not.
+# A policy ignores what both scores of a row share, but a comparison with the history does not.
 check_control_scores <- function(study) {
   if (study$scores != "given") return(invisible())
   scores <- mean_with_error(study$given_scores[, 1], study$weights, study$cluster)

@@ -22,8 +22,9 @@ borrow_ate(
 \arguments{
 \item{study}{A \code{\link[=policy_study]{policy_study()}}: the experiment.}
 
-\item{historical}{A data frame of controls, with the study's outcome and covariates. Labels are
-matched by name. If it has the treatment column, that must name only the control arm.}
+\item{historical}{A data frame of 10 or more controls, with the study's outcome and covariates.
+Labels are matched by name. If it has the treatment column, that must name only the control
+arm.}
 
 \item{method}{A string: see Methods.}
 
