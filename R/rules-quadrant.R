@@ -65,8 +65,8 @@ check_listed_levels <- function(specs) {
   }, specs))
   if (length(large) > 1) {
     refuse(c(
-      "Quadrant rules allow one factor with more than {max_listed_levels} levels, counting missing.",
-      x = "{.var {large}} each have more.",
+      "Quadrant rules allow one factor with more than {max_listed_levels} levels.",
+      x = "{.var {large}} each have more, counting a missing value as a level.",
       i = "Group their levels, or keep one of them in {.arg covariates}."
     ))
   }

@@ -13,13 +13,17 @@ namespace {
 
 // The terms in coordinates where they are uncorrelated, so that no direction is special.
 struct Design {
+  Design(const std::vector<std::vector<double>>& terms, const std::vector<double>& given);
+  Design(const Design&) = delete;
+
   arma::mat z;          // a column of ones, then the whitened terms
   arma::mat to_slopes;  // takes coefficients on z to slopes on the terms
   arma::vec scores;     // whole numbers: sums are exact, and the outcome's unit drops out
 };
 
-Design whiten(const std::vector<std::vector<double>>& terms, const std::vector<double>& scores) {
-  arma::mat x(scores.size(), terms.size());
+Design::Design(const std::vector<std::vector<double>>& terms, const std::vector<double>& given)
+    : scores(given) {
+  arma::mat x(given.size(), terms.size());
   for (arma::uword j = 0; j < x.n_cols; ++j) x.col(j) = arma::vec(terms[j]);
   x.each_row() -= arma::mean(x);
   const arma::rowvec scale = arma::stddev(x);
@@ -30,13 +34,10 @@ Design whiten(const std::vector<std::vector<double>>& terms, const std::vector<d
   const arma::uvec kept = arma::find(variances > 1e-13);
   arma::mat rotation = axes.cols(kept) * arma::diagmat(1 / arma::sqrt(variances(kept)));
 
-  Design design;
-  design.z = arma::join_rows(arma::ones(x.n_rows), x * rotation);
+  z = arma::join_rows(arma::ones(x.n_rows), x * rotation);
   rotation.each_col() /= scale.t();
-  design.to_slopes = arma::join_rows(arma::zeros(x.n_cols), rotation);
-  design.scores = arma::vec(scores);
-  design.scores = arma::round(design.scores / arma::mean(arma::abs(design.scores)) * 1048576.0);
-  return design;
+  to_slopes = arma::join_rows(arma::zeros(x.n_cols), rotation);
+  scores = arma::round(scores / arma::mean(arma::abs(scores)) * 1048576.0);
 }
 
 // One local search. Its pseudo-random directions depend on the start's number alone.
@@ -136,7 +137,7 @@ class Climber {
 std::vector<double> good_half_space(const std::vector<std::vector<double>>& terms,
                                     const std::vector<double>& scores, const int threads,
                                     Monitor& monitor) {
-  const Design design = whiten(terms, scores);
+  const Design design(terms, scores);
   // Small samples have rougher landscapes, and can afford more starts.
   const auto starts = std::clamp<std::size_t>(2000000 / design.z.n_elem, 2, 48);
   const auto patience = std::clamp<std::size_t>(20000000 / design.z.n_elem, 12, 40);

@@ -14,6 +14,7 @@ namespace {
 // Work is counted in steps of a walk; the limit is a second or two.
 constexpr std::int64_t kMostWork = 400000000;
 constexpr std::int64_t kWorkToPair = 8;
+constexpr std::int64_t kWorkToMove = 16;
 
 class TreeSearch {
  public:
@@ -48,7 +49,7 @@ class TreeSearch {
         sides[1].move(sorted.rows[k], -sign);
         bound += std::abs(rows_[sorted.rows[k]].priced);
         // A walk through sets of levels moves each row many times.
-        if (ranked_[column].unordered) work_left_ -= 8 * static_cast<int>(ranked_.size() + 2);
+        if (ranked_[column].unordered) work_left_ -= kWorkToMove * static_cast<int>(ranked_.size());
       }
       if (bound < needed() || std::min(sides[0].size(), sides[1].size()) < min_leaf_) return;
       monitor.check();

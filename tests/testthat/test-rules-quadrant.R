@@ -14,10 +14,10 @@ test_that("large quadrant searches equal cumulative sums over a grid", {
   corners <- function(values) {
     grid <- tapply(values, data, sum, default = 0)
     flips <- list(grid, grid[200:1, ], grid[, 150:1], grid[200:1, 150:1])
-    spans <- lapply(list(rowSums(grid), colSums(grid)), function(sums) dist_along(cumsum(sums)))
-    c(unlist(lapply(flips, function(cells) apply(apply(cells, 2, cumsum), 1, cumsum))), unlist(spans))
+    spans <- lapply(list(rowSums(grid), colSums(grid)), function(sums) intervals(cumsum(sums)))
+    unlist(c(spans, lapply(flips, function(cells) apply(apply(cells, 2, cumsum), 1, cumsum))))
   }
-  dist_along <- function(sums) outer(sums, sums, "-")[lower.tri(diag(length(sums)))]
+  intervals <- function(sums) outer(sums, sums, "-")[lower.tri(diag(length(sums)))]
   values <- corners(scores)
   x <- frame_of(data)
   expect_equal(best_rule(quadrant_rules(), x, scores)$value, max(values))
