@@ -36,8 +36,7 @@ best_threshold <- function(problem, yes = leaf(1), no = leaf(0), leaves = NULL) 
     rule_columns(problem$rules, problem$x), problem$scores, problem$constraint, leaves,
     default_threads()
   )
-  rule <- condition_rule(found$condition, problem, yes, no)
-  list(rule = rule, exact = found$exact || is.null(problem$constraint))
+  list(rule = condition_rule(found$condition, problem, yes, no), exact = found$exact)
 }
 
 condition_rule <- function(condition, problem, yes = leaf(1), no = leaf(0)) {

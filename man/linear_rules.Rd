@@ -25,8 +25,8 @@ covariate with missing values has one more. These print in square brackets, as i
 is the number of terms plus one.
 
 With up to two terms, or one covariate that is not an ordered factor, the search is exact, also
-under a budget. Points that lie on a line to within 14 digits count as lying on it. On noise,
-the time grows about as \code{n^1.5} in the number of distinct points, of which there may be five million.
+under a budget. Points that lie on a line to within 14 digits count as lying on it. There may be
+five million distinct points; on pure noise, the slowest usual case, time grows about as \code{n^1.5}.
 
 With more terms the problem is NP-hard. A local search then sharpens a smooth version of the
 objective and finishes with exact line searches, from several fixed starts. The fit says that

@@ -59,8 +59,11 @@ Threshold best_on_column(const int index, const Column& column, const std::vecto
   for (int row = 0; row < column.size; ++row) codes[ranked.codes[row]] += rows[row];
 
   Threshold best;
-  best.exact = can_list(ranked);
-  const ConditionWalk walk = best.exact ? ConditionWalk(ranked) : ConditionWalk(by_yield(codes));
+  // With nothing to respect, the best set of levels is simply those that gain.
+  const bool is_free = std::isinf(constraint.limit) && limit.leaves == 0;
+  const bool greedy = ranked.unordered && (is_free || !can_list(ranked));
+  best.exact = is_free || !greedy;
+  const ConditionWalk walk = greedy ? ConditionWalk(by_yield(codes)) : ConditionWalk(ranked);
   LeafSizes sizes(ranked, limit);
   Totals treated;
   int steps = 0;

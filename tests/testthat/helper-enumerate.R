@@ -50,6 +50,20 @@ all_quadrants <- function(data) {
   distinct_labellings(single[, pairs[, 1]] * single[, pairs[, 2]])
 }
 
+all_trees <- function(data, depth, min_leaf, rows = rep(1, nrow(data)),
+                      splits = all_thresholds(data)) {
+  trees <- cbind(0, rows)
+  if (depth == 0) return(trees)
+  sizes <- drop(crossprod(splits, rows))
+  usable <- which(pmin(sizes, sum(rows) - sizes) >= min_leaf & splits[which.max(rows), ] == 1)
+  below <- lapply(usable, function(split) {
+    yes <- all_trees(data, depth - 1, min_leaf, rows * splits[, split], splits)
+    no <- all_trees(data, depth - 1, min_leaf, rows * (1 - splits[, split]), splits)
+    yes[, rep(seq_len(ncol(yes)), ncol(no))] + no[, rep(seq_len(ncol(no)), each = ncol(yes))]
+  })
+  distinct_labellings(do.call(cbind, c(list(trees), below)))
+}
+
 # For whole-number coordinates. Any half-plane can be moved until its edge holds two points; the
 # points on the edge are then split at one place along it.
 all_half_planes <- function(x, y) {

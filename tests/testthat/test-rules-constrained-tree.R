@@ -1,0 +1,31 @@
+random_tree_case <- function(depth, n) {
+  data <- random_covariates(n, 2)
+  min_leaf <- sample(3, 1)
+  rules <- tree_rules(depth = depth, min_leaf = min_leaf)
+  compare_with_listing(rules, data, all_trees(data, depth, min_leaf))
+}
+
+test_that("constrained trees up to depth 2 equal a listing of the class", {
+  set.seed(1)
+  expect_exact_searches(repeat_cases(30, function() random_tree_case(sample(0:1, 1), 20)))
+  expect_exact_searches(repeat_cases(70, function() random_tree_case(2, sample(10:20, 1))))
+})
+
+test_that("at depth 3 the listed optimum lies between the value and the bound", {
+  set.seed(2)
+  cases <- repeat_cases(20, function() random_tree_case(3, 9))
+  expect_gt(mean(cases$binding), 0.3)
+  expect_true(all(cases$valid))
+  expect_true(all(cases$value <= cases$best + 1e-9 & cases$best <= cases$bound + 1e-9))
+  expect_equal(cases$exact, cases$value == cases$bound)
+})
+
+test_that("a repair fills the budget and keeps the leaf minimum", {
+  set.seed(3)
+  x <- frame_of(data.frame(a = runif(400), b = runif(400)))
+  rules <- tree_rules(depth = 3, min_leaf = 25)
+  found <- best_rule_within(rules, x, 5 + rnorm(400), budget_of(0.4, 400), leaf(0))
+  expect_equal(sum(rule_actions(found$rule, x)), 160)
+  expect_gte(min(table(rule_leaves(found$rule, x))), 25)
+  expect_lte(length(leaf_actions(found$rule)), 8)
+})
