@@ -9,11 +9,13 @@ blank_axis <- function() list(name = character(), values = NA, low = 0, high = 1
 map_axis <- function(view, name) {
   values <- plain_column(view$data[[name]], name)
   seen <- sort(unique(values), method = "radix")
-  is_plain <- is.symbol(view$specs[[name]]$expr$call)
+  cuts <- cuts_on(view$tests, name)
   axis <- if (is_discrete(view, name, values, seen)) {
     discrete_axis(seen, name)
+  } else if (view$has_rows) {
+    continuous_axis(seen, name, cuts)
   } else {
-    continuous_axis(seen, name, if (is_plain) cuts_on(view$tests, name), view$has_rows)
+    schematic_axis(seen, name, cuts)
   }
   if (anyNA(values)) with_missing_cell(axis) else axis
 }
@@ -46,7 +48,7 @@ discrete_axis <- function(seen, name) {
 }
 
 # The end cells are drawn wider, but asked within the range: log(x) may fail outside it.
-continuous_axis <- function(seen, name, cuts, has_rows) {
+continuous_axis <- function(seen, name, cuts) {
   kind <- column_kind(seen)
   ends <- range(as_numbers(seen, name))
   cuts <- cuts[cuts >= ends[1] & cuts <= ends[2]]
@@ -54,15 +56,29 @@ continuous_axis <- function(seen, name, cuts, has_rows) {
   margin <- diff(ends) / 50
   low <- c(ends[1] - margin, edges)
   high <- c(edges, ends[2] + margin)
-  values <- pmin(pmax(low / 2 + high / 2, ends[1]), ends[2])
-  marks <- list(breaks = cuts, labels = vapply(cuts, format_cut, character(1), kind))
-  axis <- list(name = name, values = as_kind(values, kind), low = low, high = high, ends = ends)
-  if (!has_rows) return(c(axis, marks))
   breaks <- pretty(as_kind(ends, kind))
   labels <- attr(breaks, "labels") %||% format_amount(breaks, 15)
   inside <- breaks >= ends[1] - margin & breaks <= ends[2] + margin
-  c(axis, list(breaks = as.double(breaks)[inside], labels = labels[inside], cuts = marks))
+  list(
+    name = name, values = as_kind(pmin(pmax(low / 2 + high / 2, ends[1]), ends[2]), kind),
+    low = low, high = high, ends = ends, breaks = as.double(breaks)[inside],
+    labels = labels[inside], cuts = list(breaks = cuts, labels = cut_labels(cuts, kind))
+  )
 }
+
+# With no data there is no scale to keep, so the cuts are evenly spaced. `seen` is the cuts, with
+# a value beyond each end.
+schematic_axis <- function(seen, name, cuts) {
+  kind <- column_kind(seen)
+  edges <- c(as.double(seen[1]), cuts, as.double(seen[length(seen)]))
+  cells <- seq_along(edges[-1])
+  list(
+    name = name, values = as_kind(edges[cells] / 2 + edges[-1] / 2, kind), low = cells - 1,
+    high = cells, ends = c(0, max(cells)), breaks = seq_along(cuts), labels = cut_labels(cuts, kind)
+  )
+}
+
+cut_labels <- function(cuts, kind) vapply(cuts, format_cut, character(1), kind)
 
 as_kind <- function(numbers, kind) {
   switch(kind, date = .Date(numbers), datetime = .POSIXct(numbers, "UTC"), numbers)
@@ -112,7 +128,7 @@ stand_in_column <- function(spec, tests) {
   } else {
     cuts <- cuts_on(tests, spec$name)
     if (length(cuts) == 0) cuts <- 0
-    room <- if (length(cuts) > 1) diff(range(cuts)) / 2 else max(abs(cuts), 1)
+    room <- max(abs(cuts), 1)
     as_kind(c(cuts[1] - room, cuts, cuts[length(cuts)] + room), spec$kind)
   }
   values[c(seq_along(values), if (spec$missing) NA)]

@@ -170,7 +170,7 @@ map_caption <- function(held, data) {
         format_amount(nrow(data))
       )
     } else {
-      "The axes mark the policy's cuts; areas do not show how many rows fall there."
+      "The axes mark the policy's cuts, and are not to scale."
     }
   )
 }

@@ -11,9 +11,12 @@ plot_rules <- function(policy) {
   decisions <- decision_styles(policy)
   decisions <- decisions[match(leaf_actions(policy$rule), decisions$action), ]
   decisions$label <- paste0(decisions$name, ": ", format_share(policy$shares))
-  nodes <- place_nodes(nodes)
+  nodes <- stack_nodes(nodes)
+  widths <- column_widths(nodes)
+  nodes <- spread_nodes(nodes, widths)
   # The conditions take the width from 0 to 1, and the decisions what they need beside them.
-  beside <- min(0.6, min(36, max(nchar(decisions$label)) + 2) / sum(column_widths(nodes)))
+  beside <- min(0.6, min(36, max(nchar(decisions$label)) + 2) / sum(widths))
+  boxes <- rbind(condition_boxes(nodes), decision_boxes(nodes[nodes$is_leaf, ], decisions, beside))
   caption <- c(
     sprintf("Shares are of the study's %s rows.", format_amount(policy$study$rows)),
     if (any(shortened)) "tidy() gives the shortened conditions in full."
@@ -23,7 +26,7 @@ plot_rules <- function(policy) {
       column_aes(x = "x", xend = "xend", y = "y", yend = "yend"), tree_links(nodes),
       colour = plot_colours[["line"]], linewidth = 0.35, lineend = "square"
     ) +
-    box_layer(rbind(condition_boxes(nodes), decision_boxes(decisions, beside))) +
+    box_layer(boxes) +
     ggplot2::scale_discrete_identity(c("fill", "colour")) +
     ggplot2::scale_x_continuous(NULL, breaks = NULL, expand = c(0.005, 0)) +
     ggplot2::scale_y_continuous(NULL, breaks = NULL, expand = c(0.005, 0)) +
@@ -53,25 +56,35 @@ step_label <- function(test, holds, region, specs) {
   range_label(range, specs[[test$name]])
 }
 
+# Rows run down from y = 0. A leaf with a long condition gets up to three, to wrap it into.
+stack_nodes <- function(nodes) {
+  nodes$is_leaf <- nodes$first == nodes$last
+  leaves <- nodes[nodes$is_leaf, ]
+  room <- 26 + 16 * (max(nodes$depth) - leaves$depth)
+  edges <- -c(0, cumsum(pmin(3, ceiling(nchar(leaves$label, "width") / room))))
+  nodes$top <- edges[nodes$first]
+  nodes$bottom <- edges[nodes$last + 1]
+  nodes$y <- (nodes$top + nodes$bottom) / 2
+  nodes
+}
+
 # In characters. A label with more rows to wrap into, or later columns to run on into, needs less.
 column_widths <- function(nodes) {
   deepest <- max(nodes$depth)
   if (deepest == 0) return(20)
   size <- nchar(nodes$label, "width")
   word <- vapply(strsplit(nodes$label, " ", fixed = TRUE), function(w) max(nchar(w)), numeric(1))
-  lines <- floor((nodes$last - nodes$first + 1) * lines_on_page / max(nodes$last))
-  need <- pmax(word, pmin(size, 14), size / pmin(pmax(lines, 1), 4) * 1.15) + 4
-  counts <- nodes$first < nodes$last | nodes$depth == deepest
+  lines <- (nodes$top - nodes$bottom) * max(1, floor(lines_on_page / -min(nodes$bottom)))
+  need <- pmax(word, pmin(size, 14), size / pmin(lines, 4) * 1.15) + 4
+  counts <- !nodes$is_leaf | nodes$depth == deepest
   c(0.5, vapply(seq_len(deepest), function(d) max(need[counts & nodes$depth == d]), numeric(1)))
 }
 
-# Leaves run down from y = -1, and their conditions run on to the decisions.
-place_nodes <- function(nodes) {
-  widths <- column_widths(nodes)
+# A leaf's condition runs on to its decision.
+spread_nodes <- function(nodes, widths) {
   edges <- c(0, cumsum(widths)) / sum(widths)
   nodes$left <- edges[nodes$depth + 1]
-  nodes$right <- ifelse(nodes$first == nodes$last, 1, edges[nodes$depth + 2])
-  nodes$y <- -(nodes$first + nodes$last) / 2
+  nodes$right <- ifelse(nodes$is_leaf, 1, edges[nodes$depth + 2])
   nodes
 }
 
@@ -88,16 +101,16 @@ tree_links <- function(nodes) {
 condition_boxes <- function(nodes) {
   if (nrow(nodes) > 1) nodes <- nodes[-1, ]
   data.frame(
-    xmin = nodes$left + 0.012, xmax = nodes$right - 0.012, ymin = -nodes$last - 0.47,
-    ymax = -nodes$first + 0.47, label = nodes$label, fill = "white", colour = "black",
+    xmin = nodes$left + 0.01, xmax = nodes$right - 0.01, ymin = nodes$bottom + 0.03,
+    ymax = nodes$top - 0.03, label = nodes$label, fill = "white", colour = "black",
     border = "grey65", full = FALSE
   )
 }
 
-decision_boxes <- function(decisions, width) {
-  y <- -seq_len(nrow(decisions))
+decision_boxes <- function(leaves, decisions, width) {
   data.frame(
-    xmin = 1, xmax = 1 + width, ymin = y - 0.47, ymax = y + 0.47, label = decisions$label,
-    fill = decisions$fill, colour = decisions$ink, border = plot_colours[["line"]], full = TRUE
+    xmin = 1, xmax = 1 + width, ymin = leaves$bottom + 0.03, ymax = leaves$top - 0.03,
+    label = decisions$label, fill = decisions$fill, colour = decisions$ink,
+    border = plot_colours[["line"]], full = TRUE
   )
 }

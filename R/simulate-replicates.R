@@ -2,6 +2,8 @@
 # so the list that comes back is the same on any plan.
 run_replicates <- function(count, fun) {
   force(fun)
+  # future's own limit would refuse a large study, even on the sequential plan.
+  rlang::local_options(future.globals.maxSize = getOption("future.globals.maxSize", Inf))
   progressr::with_progress(handlers = progressr::handler_cli(show_after = 2), {
     tick <- progressr::progressor(steps = count)
     future.apply::future_lapply(seq_len(count), ticking(fun, tick), future.seed = TRUE)

@@ -26,7 +26,7 @@ mixed_study <- function(names) {
 test_that("SQL gives what predict() gives, for every learner and class", {
   set.seed(1)
   covariates <- c("x", "log(count)", "flag", "site", "stage", "code", "day")
-  classes <- list(threshold_rules, quadrant_rules, linear_rules)
+  classes <- list(tree_rules, threshold_rules, quadrant_rules, linear_rules)
   learners <- list(
     welfare_policy,
     function(study, rules) abstaining_policy(study, rules, bonus = 0.3),

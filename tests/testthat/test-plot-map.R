@@ -59,9 +59,9 @@ test_that("without data the axes mark the cuts, and other covariates are held as
   map <- plot(fit, "map")
   expect_identical(ggplot2::layer_scales(map)$x$get_labels(), "50")
   expect_match(map$labels$caption, "holds site = a")
-  expect_identical(colours_at(map, 49, c(-0.1, 0.1)), unname(plot_colours[c("light", "dark")]))
+  expect_identical(colours_at(map, 0.5, c(0.5, 1.5)), unname(plot_colours[c("light", "dark")]))
   map <- plot(fit, "map", covariates = ~ log(dose) + age, at = list(site = "c"))
-  expect_identical(colours_at(map, 0.1, 49), plot_colours[["medium"]])
+  expect_identical(colours_at(map, 1.5, 0.5), plot_colours[["medium"]])
 })
 
 test_that("cells are mapped at their own values, and a constant policy fills the plane", {

@@ -31,7 +31,7 @@ test_that("sixteen leaves with long labels fit a page at a legible size, without
   withr::local_pdf(NULL)
   expect_silent(print(plot(fit)))
   width <- (boxes$xmax - boxes$xmin) / max(boxes$xmax) * 6.8 * 72
-  height <- (boxes$ymax - boxes$ymin) / 16 * 6 * 72
+  height <- (boxes$ymax - boxes$ymin) / -min(boxes$ymin) * 6 * 72
   fitted <- fit_labels(boxes$label, width, height)
   expect_true(all(fitted$width <= width & fitted$height <= height))
   expect_gte(fitted$size, 8)
