@@ -3,11 +3,6 @@
 
 new_candidate <- function(label, found) list(label = label, rule = found$rule, exact = found$exact)
 
-# The paper's grid suits an outcome whose standard deviation is near 1.
-default_grid <- function(train, multiples) {
-  multiples * weighted_sd(train$study$y, train$study$weights)
-}
-
 grid_label <- function(name, value) paste(name, format_amount(value, 2))
 
 welfare_candidates <- function(train, setup) {
@@ -22,7 +17,9 @@ abstention_candidates <- function(train, setup) {
   scores <- list(effect = cautious_effect(train), propensity = train$propensity)
   radius <- near_optimal_settings(setup$delta)
   stage <- first_stage(study, setup$rules, scores, draw_split(study, c(1, 1)), radius)
-  lapply(setup$grid %||% default_grid(train, c(0, 0.01, 0.05, 0.1, 0.2)), function(bonus) {
+  # The paper's grid suits an outcome whose standard deviation is near 1.
+  grid <- setup$grid %||% (c(0, 0.01, 0.05, 0.1, 0.2) * weighted_sd(study$y, study$weights))
+  lapply(sort(grid), function(bonus) {
     found <- second_stage(stage, bonus)
     found$rule <- where_agreed(found$first, found$second, setup$baseline$rule)
     new_candidate(grid_label("bonus", bonus), found)
@@ -44,11 +41,17 @@ tolled <- function(train, effect, toll) {
   row_shares(train$study) * (effect + toll * (2 * train$actions - 1))
 }
 
+# A toll is there to stop overrides that noise alone suggests, so it is set in standard errors.
+toll_grid <- function(train, setup, noise, multiples) {
+  study <- train$study
+  setup$grid %||% (multiples * mean_with_error(noise, study$weights, study$cluster)$std.error)
+}
+
 # HCPI keeps the one rule whose bound on the test part it predicts to be highest. A bound is not a
 # sum over rows, so it is maximised along the path of tolls, which trades gain against variance.
 hcpi_candidates <- function(train, setup, bound) {
   effect <- cautious_effect(train)
-  path <- lapply(setup$grid %||% default_grid(train, c(0, 0.1, 0.2, 0.4)), function(toll) {
+  path <- lapply(toll_grid(train, setup, train$effect, c(0, 1, 2, 4)), function(toll) {
     found <- best_rule(setup$rules, train$study$x, tolled(train, effect, toll))
     new_candidate(grid_label("toll", toll), found)
   })
@@ -60,11 +63,23 @@ hcpi_candidates <- function(train, setup, bound) {
   path[which.max(predicted)]
 }
 
+# A search of the outcome models' effects overfits far less than one of the scores, but only the
+# scores are right when the models are wrong. Both propose, and the test decides.
 anchored_candidates <- function(train, setup) {
-  effect <- cautious_effect(train)
-  lapply(setup$grid %||% default_grid(train, c(0, 0.1, 0.2, 0.4)), function(toll) {
-    new_candidate(grid_label("toll", toll), amend_baseline(train, setup, tolled(train, effect, toll)))
-  })
+  effects <- list(model = fitted_effect(train$study), scores = train$effect)
+  tolls <- toll_grid(train, setup, effects$scores - effects$model, c(0, 2))
+  unlist(recursive = FALSE, lapply(names(effects), function(source) {
+    effect <- cautious_effect(train, effects[[source]])
+    lapply(tolls, function(toll) {
+      found <- amend_baseline(train, setup, tolled(train, effect, toll))
+      new_candidate(grid_label(paste0(source, ", toll"), toll), found)
+    })
+  }))
+}
+
+fitted_effect <- function(study) {
+  regress <- nuisance_regression(study, train = study)
+  study$sign * (regress("y", 1) - regress("y", 0)) - study$cost
 }
 
 # Searches the rows of each of the baseline's decisions apart, so that the baseline itself is

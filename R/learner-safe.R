@@ -9,9 +9,11 @@
 #' passes breaks it.
 #'
 #' @section Methods:
-#' * `"anchored"` charges a toll for each override of the baseline, over a grid of tolls, and
-#'   returns the candidate with the best bound. It searches the rows that the baseline treats and
-#'   those it does not apart, so the result may be the baseline amended by a rule on each side.
+#' * `"anchored"` learns on two fifths of the rows. It charges a toll for each override of the
+#'   baseline, and for each toll searches both the scores and the outcome models' fitted effects. It
+#'   returns the candidate with the best bound. The rows that the baseline treats and those it does
+#'   not are searched apart, so the result is the baseline amended by a rule of the class on each
+#'   side.
 #' * `"abstention"` is Algorithm 3 of the paper: an abstaining policy for each bonus of a grid,
 #'   which follows the baseline where it abstains. It returns the first that passes.
 #' * `"ewm"` tests the one rule that did best on the training part.
@@ -44,8 +46,9 @@
 #'   the parts, stratified by arm and keeping clusters whole.
 #' @param test `"guarded"`, or `"normal"` to replicate the paper's bound with Bonferroni's
 #'   correction. The HCPI methods have their own bounds.
-#' @param grid The tolls or bonuses to try, as a numeric vector in the outcome's units. `NULL` scales
-#'   them by the outcome's standard deviation in the training part.
+#' @param grid The tolls or bonuses to try, as a numeric vector in the outcome's units. `NULL`
+#'   scales them by the training part: bonuses by the outcome's standard deviation, and tolls by the
+#'   standard error of the mean effect.
 #' @param outcome_range The lowest and highest possible outcome, as two numbers, for `"hcpi_ci"` and
 #'   for rows that lack overlap. `NULL` takes the range that was observed.
 #' @return A fitted policy; see [safepolicy_fit] for its methods. It is the rule that was tested if
@@ -100,7 +103,7 @@ safe_policy <- function(study, baseline, rules = tree_rules(), method = "anchore
 safety_recipe <- function(method, test) {
   shared <- if (test == "guarded") guarded_bounds else normal_bounds
   switch(method,
-    anchored = list(shares = c(1, 1), propose = anchored_candidates, bound = shared),
+    anchored = list(shares = c(2, 3), propose = anchored_candidates, bound = shared),
     abstention = list(shares = c(1, 1), propose = abstention_candidates, bound = shared),
     ewm = list(shares = c(1, 1), propose = welfare_candidates, bound = shared),
     hcpi_t = hcpi_recipe(student_bound),

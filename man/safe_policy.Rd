@@ -35,8 +35,9 @@ the parts, stratified by arm and keeping clusters whole.}
 \item{test}{\code{"guarded"}, or \code{"normal"} to replicate the paper's bound with Bonferroni's
 correction. The HCPI methods have their own bounds.}
 
-\item{grid}{The tolls or bonuses to try, as a numeric vector in the outcome's units. \code{NULL} scales
-them by the outcome's standard deviation in the training part.}
+\item{grid}{The tolls or bonuses to try, as a numeric vector in the outcome's units. \code{NULL}
+scales them by the training part: bonuses by the outcome's standard deviation, and tolls by the
+standard error of the mean effect.}
 
 \item{outcome_range}{The lowest and highest possible outcome, as two numbers, for \code{"hcpi_ci"} and
 for rows that lack overlap. \code{NULL} takes the range that was observed.}
@@ -62,9 +63,11 @@ passes breaks it.
 \section{Methods}{
 
 \itemize{
-\item \code{"anchored"} charges a toll for each override of the baseline, over a grid of tolls, and
-returns the candidate with the best bound. It searches the rows that the baseline treats and
-those it does not apart, so the result may be the baseline amended by a rule on each side.
+\item \code{"anchored"} learns on two fifths of the rows. It charges a toll for each override of the
+baseline, and for each toll searches both the scores and the outcome models' fitted effects. It
+returns the candidate with the best bound. The rows that the baseline treats and those it does
+not are searched apart, so the result is the baseline amended by a rule of the class on each
+side.
 \item \code{"abstention"} is Algorithm 3 of the paper: an abstaining policy for each bonus of a grid,
 which follows the baseline where it abstains. It returns the first that passes.
 \item \code{"ewm"} tests the one rule that did best on the training part.

@@ -32,18 +32,17 @@ test_that("the joint critical value holds its level, and is never far above the 
   expect_lt(errs, 0.052)
 })
 
-false_rate <- function(runs, draw, baseline, rule, ...) {
-  mean(replicate(runs, glance(safe_policy(draw(), baseline, finite_rules(rule = rule), ...))$certified))
-}
-
 test_that("the guard holds where the normal bound fails: rare spending and unequal arms", {
   set.seed(3)
-  draw <- function() {
+  certified <- replicate(150, {
     data <- data.frame(arm = rbinom(600, 1, 0.9), y = rbinom(600, 1, 0.03) * rlnorm(600))
-    policy_study(y ~ 1, data, "arm", propensity = 0.9)
-  }
-  expect_gt(false_rate(150, draw, 0, ~TRUE, test = "normal"), 0.12)
-  expect_lte(false_rate(150, draw, 0, ~TRUE), 0.05)
+    study <- policy_study(y ~ 1, data, "arm", propensity = 0.9)
+    vapply(c("normal", "guarded"), function(test) {
+      glance(safe_policy(study, 0, finite_rules(all = ~TRUE), "ewm", test = test))$certified
+    }, logical(1))
+  })
+  expect_gt(mean(certified["normal", ]), 0.12)
+  expect_lte(mean(certified["guarded", ]), 0.05)
 })
 
 test_that("a saved cost is not certified just because no rare benefit was seen", {

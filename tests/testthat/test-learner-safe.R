@@ -106,7 +106,7 @@ test_that("a baseline may be a function or an abstaining policy on other covaria
     expect_true(glance(fit)$certified)
     expect_equal(glance(fit)$share_changed, mean(chance_of_treatment(fit, data) != before))
   }
-  kept <- safe_policy(improvement_study(transform(data, y = x3)), abstaining, threshold_rules())
+  kept <- safe_policy(improvement_study(data[1:100, ]), abstaining, delta = 1e-15)
   rows <- data.frame(z = c(0.1, 0.5, 0.9, NA))
   expect_identical(predict(kept, rows), predict(abstaining, rows))
 })
