@@ -1,0 +1,74 @@
+sites <- data.frame(site = rep(c("a", "b", "c", "d"), 50), dose = rep(1:50, each = 4))
+by_site <- ifelse(sites$site %in% c("a", "c"), 1, -1)
+
+test_that("sets of levels are found, printed and matched by label", {
+  fit <- welfare_policy(scored_study(sites, by_site))
+  expect_setequal(tidy(fit)$rule, c("site in {a, c}", "site in {b, d}"))
+  new <- data.frame(extra = 1, site = factor(c("d", "a"), c("d", "z", "a")))
+  expect_identical(predict(fit, new), factor(c("0", "1"), c("0", "1", "abstain")))
+  expect_identical(chance(fit, new[0, ]), numeric())
+  expect_identical(chance(fit, new[2, ]), 1)
+})
+
+test_that("ordered factors split in order", {
+  ordered <- transform(sites, site = ordered(site, c("d", "a", "b", "c")))
+  fit <- welfare_policy(scored_study(ordered[1], by_site + (sites$site == "b") / 2), threshold_rules())
+  expect_setequal(tidy(fit)$rule, c("site is d", "site in {a, b, c}"))
+})
+
+test_that("missing values go where training sends them, and the rules say so", {
+  sites$dose[1:40] <- NA
+  fit <- welfare_policy(scored_study(sites, ifelse(is.na(sites$dose) | sites$dose > 30, 1, -1)))
+  expect_setequal(tidy(fit)$rule, c("dose <= 30", "dose > 30 or missing"))
+  expect_identical(chance(fit, data.frame(dose = NA)), 1)
+})
+
+test_that("what training never saw is an error or an abstention, never a guess", {
+  study <- scored_study(sites, by_site)
+  new <- data.frame(site = c("a", "e", NA))
+  expect_refusal(predict(welfare_policy(study), new), "`site`.*\"e\".*row 2")
+  expect_refusal(predict(welfare_policy(study), new[-2, , drop = FALSE]), "never saw it missing")
+  expect_identical(chance(abstaining_policy(study, bonus = 0.1), new), c(1, 0.5, 0.5))
+})
+
+test_that("an absent column is an error even if the workspace has that name", {
+  dose <- 1:3
+  rules <- list(threshold_rules(), finite_rules(f = function(d) with(d, dose > 20)))
+  for (class in rules) {
+    fit <- welfare_policy(scored_study(sites, sites$dose - 20.5), class)
+    expect_refusal(predict(fit, data.frame(site = rep("a", 3))), "dose")
+  }
+  fit <- welfare_policy(scored_study(sites, sites$dose - 20.5))
+  expect_refusal(predict(fit, data.frame(dose = "12")), "`dose`.*numeric")
+  expect_error(predict(fit, sites, kind = "probability"), "kind")
+})
+
+test_that("awkward names, dates and transformed terms keep the user's spelling", {
+  data <- data.frame(1:200 + 0.25, as.Date("2020-01-01") + 200:1 %% 20, 0:1, sin(1:200))
+  names(data) <- c("\u00e2ge `a` b", "seen on", "arm", "y")
+  fit_to <- function(formula, effect) {
+    welfare_policy(policy_study(formula, data, "arm", propensity = 0.5, scores = cbind(0, effect)))
+  }
+  expect_match(tidy(fit_to(y ~ . - `seen on`, 1:200 - 50.5))$rule, "\u00e2ge `a` b [<=>]+ 51")
+  dated <- fit_to(y ~ `seen on`, ifelse(data[[2]] > as.Date("2020-01-10"), 1, -1))
+  expect_match(tidy(dated)$rule, "seen on [<=>]+ 2020-01-10")
+  names(data)[1] <- "age"
+  for (formula in list(y ~ log(age), y ~ scale(age))) {
+    fit <- fit_to(formula, 1:200 - 50.5)
+    expect_match(tidy(fit)$rule, deparse(formula[[3]]), fixed = TRUE)
+    expect_identical(chance(fit, data.frame(age = 50:51 + 0.25)), c(0, 1))
+  }
+})
+
+test_that("abstentions can be resolved by a baseline or a coin", {
+  fit <- abstaining_policy(scored_study(sites, sites$dose - 25.5), bonus = 5, method = "direct")
+  expect_identical(chance(fit, sites), c(0, 0.5, 1)[cut(sites$dose, c(0, 15, 35, 50))])
+  open <- chance(fit, sites) == 0.5
+  resolved <- function(how) predict(fit, sites, "probability", resolve = how)
+  expect_identical(resolved(~ site == "a")[open], as.numeric(sites$site[open] == "a"))
+  expect_identical(resolved(0), floor(chance(fit, sites)))
+  set.seed(1)
+  coin <- resolved("coin")
+  expect_setequal(coin[open], 0:1)
+  expect_identical(coin[!open], chance(fit, sites)[!open])
+})

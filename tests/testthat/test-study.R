@@ -1,0 +1,185 @@
+effects <- function(...) study_scores(toy_study(...))$effect
+
+test_that("IPW scores equal their formula, net of cost and signed by direction", {
+  data <- toy_trial()
+  ipw <- data$y * (data$arm / 0.5 - (1 - data$arm) / 0.5)
+  expect_equal(effects(data, scores = "ipw"), ipw)
+  expect_equal(effects(data, scores = "ipw", cost = "x2", formula = y ~ x1), ipw - data$x2)
+  expect_equal(effects(data, scores = "ipw", cost = 0.3, maximize = FALSE), -ipw - 0.3)
+})
+
+test_that("doubly robust scores equal a cross-fit written out with lm()", {
+  data <- toy_trial()
+  data$fold <- rep_len(1:4, nrow(data))
+  least_squares <- function(x, y, weights) {
+    slopes <- stats::lm.wfit(cbind(1, x), y, weights)$coefficients
+    function(x) cbind(1, x) %*% slopes
+  }
+  arm_score <- function(arm) {
+    fitted <- numeric(nrow(data))
+    for (k in 1:4) {
+      model <- lm(y ~ x1 + x2, data[data$fold != k & data$arm == arm, ])
+      fitted[data$fold == k] <- predict(model, data[data$fold == k, ])
+    }
+    fitted + (data$arm == arm) * (data$y - fitted) / 0.5
+  }
+  found <- effects(data, y ~ x1 + x2, learner = least_squares, folds = "fold")
+  expect_equal(found, arm_score(1) - arm_score(0))
+})
+
+test_that("estimated propensities remove confounding and report overlap", {
+  set.seed(2)
+  data <- data.frame(x = rnorm(4000))
+  data$arm <- rbinom(4000, 1, plogis(1.5 * data$x))
+  data$y <- 2 * data$x + data$arm + rnorm(4000)
+  report <- summary(policy_study(y ~ x, data, "arm"))
+  expect_lt(abs(report$effect$estimate - 1), 3 * report$effect$std.error)
+  expect_lt(abs(report$outline$no_overlap - mean(abs(1.5 * data$x) > qlogis(0.95))), 0.02)
+  expect_output(print(report), "lack\\s+overlap")
+})
+
+test_that("containers and wrappers give the same scores as a plain data frame", {
+  plain <- transform(toy_trial(), day = seq_along(y) %% 50, flag = as.numeric(x2 > 0.5))
+  formula <- y ~ x1 + site + day + flag
+  wrapped <- plain
+  wrapped$x1 <- matrix(plain$x1)
+  wrapped$day <- as.Date("1970-01-01") + plain$day
+  wrapped$flag <- plain$flag == 1
+  wrapped$site <- factor(plain$site, c("a", "b", "c", "d", "unused"))
+  wrapped$arm <- structure(plain$arm, labels = c(drug = 1), class = "haven_labelled")
+  class(wrapped) <- c("tbl_df", "tbl", "data.frame")
+  expect_equal(effects(wrapped, formula), effects(plain, formula))
+})
+
+test_that("declared missing codes and blank text are missing values", {
+  data <- toy_trial()
+  coded <- data
+  data$x1[1:20] <- NA
+  data$site[11:40] <- NA
+  coded$x1 <- structure(replace(coded$x1, 1:20, 99), na_values = 99, class = "haven_labelled")
+  coded$site[11:40] <- c("", " ")
+  expect_equal(effects(coded), effects(data))
+})
+
+test_that("empty rows and rows of weight zero change nothing", {
+  data <- transform(toy_trial(), w = x2 + 0.5)
+  empty <- data[c(NA, 1:200, NA, 201:400), ]
+  empty$site[1] <- ""
+  expect_equal(effects(empty, weights = "w"), effects(data, weights = "w"))
+  padded <- rbind(transform(toy_trial(50, seed = 9), w = 0, y = 1e6), data)
+  value <- function(data) policy_value(~ x1 > 0, toy_study(data, weights = "w"))
+  expect_equal(value(padded), value(data))
+})
+
+test_that("arms are matched whole and never guessed", {
+  data <- toy_trial()
+  with_arms <- function(labels) transform(data, arm = labels[arm + 1])
+  expect_refusal(toy_study(with_arms(c("placebo", "drug"))), "placebo.*drug|drug.*placebo")
+  expect_refusal(toy_study(with_arms(1:2)), "treated")
+  expect_equal(effects(with_arms(c("10", "1")), treated = "1"), effects(data))
+  expect_equal(effects(with_arms(c(FALSE, TRUE))), effects(data))
+  expect_equal(effects(with_arms(factor(c("p", "d", "x"))), treated = "d"), effects(data))
+  expect_equal(effects(data, treated = 0), -effects(data))
+  expect_refusal(toy_study(with_arms(c("p", "d")), treated = "D"), "must be one of")
+  expect_refusal(toy_study(with_arms(c("abstain", "d")), treated = "d"), "Rename")
+  expect_refusal(toy_study(with_arms(c("Drug", "drug ")), treated = "Drug"), "two arms")
+  expect_refusal(toy_study(with_arms(c(1, 1))), "\"1\" \\(400 rows\\)")
+  data$arm <- rep_len(c("Drug", "drug ", "placebo", "placebo"), 400)
+  expect_refusal(toy_study(data, treated = "Drug"), "\"drug \" \\(100 rows\\).*\\(200 rows\\)")
+})
+
+test_that("text that is no category is refused by name", {
+  data <- toy_trial()
+  disguises <- list(
+    sub(".", ",", round(data$x2, 2), fixed = TRUE), paste(round(100 * data$x2), "kg"),
+    paste0("$", round(100 * data$x2)), replace(round(data$x1, 1), 3, "n/a"),
+    format(as.Date("2020-01-01") + round(9 * data$x2)), factor(round(data$x1, 1))
+  )
+  for (text in disguises) expect_refusal(toy_study(cbind(data, v = text), y ~ .), "`v`.*as text")
+  expect_refusal(toy_study(cbind(data, who = paste0("p", 1:400)), y ~ .), "`who`.*identifier")
+  expect_refusal(toy_study(cbind(data, X = 1:400), y ~ .), "`X`.*identifier")
+  expect_refusal(toy_study(cbind(data, user_id = 1:40), y ~ .), "`user_id`.*identifier")
+  expect_refusal(toy_study(transform(data, site = c("a", "A ")), y ~ .), "case or spaces")
+  bands <- cbind(data, age = c("18-24", "25-34", "35-64", "65+"), X = 1:400)
+  expect_named(toy_study(bands, y ~ . - X)$x$specs, c("x1", "x2", "site", "age"))
+})
+
+test_that("the dot leaves out columns that have a role, and formulas read only the data", {
+  data <- transform(toy_trial(), w = 1 + x2, e = 0.5, g = seq_along(y) %/% 2)
+  study <- toy_study(data, y ~ ., weights = data$w, propensity = "e", cluster = "g")
+  expect_named(study$x$specs, c("x1", "x2", "site"))
+  elsewhere <- rnorm(400)
+  expect_refusal(toy_study(data, y ~ elsewhere), "elsewhere")
+  expect_refusal(toy_study(data, y ~ I(x1 * elsewhere)), "elsewhere")
+  expect_refusal(toy_study(data, y ~ . - x3), "x3")
+  expect_refusal(toy_study(data, y ~ x1 + arm), "treatment or the outcome")
+  expect_refusal(toy_study(data, y ~ I(y > 0)), "treatment or the outcome")
+  expect_refusal(toy_study(data, y ~ I(x1 - mean(x1))), "other rows")
+  expect_refusal(toy_study(data, y ~ poly(x1, 2)), "column of its own")
+  expect_named(toy_study(data, I(y - x2) ~ x2)$x$specs, "x2")
+})
+
+test_that("bad outcomes are refused, and yes/no is read", {
+  data <- toy_trial()
+  spoil <- function(name, rows, value) replace(data, name, list(replace(data[[name]], rows, value)))
+  expect_refusal(toy_study(spoil("y", 1:7, NA)), "7 rows.*drop_missing")
+  expect_refusal(toy_study(spoil("arm", 3, NA)), "1 row.*drop_missing")
+  expect_equal(effects(spoil("y", 1:7, NA), drop_missing = TRUE), effects(data[-(1:7), ]))
+  expect_refusal(toy_study(spoil("y", 5, NaN)), "`y`.*row 5")
+  expect_refusal(toy_study(spoil("x1", c(2, 9), Inf)), "`x1`.*rows 2, 9")
+  expect_refusal(toy_study(spoil("y", TRUE, 3)), "every row")
+  expect_refusal(toy_study(data, site ~ x1), "4 labels")
+  expect_refusal(toy_study(data, cbind(y, x2) ~ x1), "Survival")
+  words <- transform(data, y = ifelse(y > 0, "Yes", "no"))
+  expect_equal(effects(words), effects(transform(data, y = as.numeric(y > 0))))
+})
+
+test_that("impossible and implausible propensities are refused", {
+  data <- toy_trial()
+  for (bad in c(0, 1, NA, 50)) {
+    expect_refusal(toy_study(data, propensity = replace(rep(0.5, 400), 17, bad)), "row 17")
+  }
+  data$arm <- rbinom(400, 1, 0.75)
+  expect_refusal(toy_study(data, propensity = 0.25), "other arm")
+  known <- rep(c(0.2, 0.8), 200)
+  data$arm <- rbinom(400, 1, known)
+  expect_refusal(toy_study(data, propensity = 1 - known), "other arm")
+  expect_equal(toy_study(data, propensity = known)$propensity, known)
+})
+
+test_that("degenerate covariates give finite scores", {
+  data <- transform(toy_trial(30), one = 1, twin = 2 * x1, absent = NA, same = "a")
+  wide <- cbind(data, matrix(rnorm(30 * 50), 30))
+  for (formula in list(y ~ 1, y ~ .)) {
+    expect_true(all(is.finite(effects(wide, formula, propensity = NULL))))
+  }
+})
+
+test_that("splits and folds are stratified and keep clusters whole", {
+  data <- toy_trial(120)[rep(1:120, each = 5), ]
+  person <- rep(1:120, each = 5)
+  study <- toy_study(data, cluster = person)
+  parts <- draw_split(study, c(1, 1, 1))
+  for (groups in list(parts, study$fold)) {
+    expect_true(all(tapply(groups, person, sd) == 0))
+    expect_lte(max(apply(table(groups, data$arm), 2, function(n) diff(range(n)))), 5)
+  }
+  expect_refusal(draw_split(study, c(1, 1), rep(1:2, 300)), "clusters whole")
+  expect_refusal(draw_split(study, c(1, 1), parts), "must be 1 to 2")
+  expect_refusal(abstaining_policy(toy_study(toy_trial(14))), "at least 10 rows")
+})
+
+test_that("scores made elsewhere are used as given", {
+  data <- toy_trial()
+  given <- cbind(control = data$x1, treated = data$x2)
+  for (scores in list(given, given[, 2:1], as.data.frame(given), data$x2 - data$x1)) {
+    expect_equal(effects(data, scores = scores), data$x2 - data$x1)
+  }
+  expect_refusal(toy_study(data, scores = given[-1, ]), "400 x 2")
+  skip_if_not_installed("grf")
+  skip_if_not_installed("policytree")
+  forest <- grf::causal_forest(data[1:2], data$y, data$arm, num.trees = 100, num.threads = 1)
+  expect_equal(effects(data, scores = forest), grf::get_scores(forest))
+  expect_equal(effects(data, scores = policytree::double_robust_scores(forest)), grf::get_scores(forest))
+  expect_refusal(toy_study(data[400:1, ], scores = forest), "another outcome")
+})

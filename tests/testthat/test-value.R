@@ -1,0 +1,76 @@
+test_that("a fixed rule's value and gain equal a t interval on its scores", {
+  data <- toy_trial()
+  study <- toy_study(data, scores = "ipw")
+  worth <- function(treats) 2 * data$y * (data$arm == treats)
+  value <- policy_value(~ x1 > 0, study)
+  reference <- t.test(worth(data$x1 > 0))
+  expect_equal(c(value$estimate, value$std.error), c(reference$estimate[[1]], reference$stderr))
+  expect_equal(c(value$conf.low, value$conf.high), reference$conf.int[1:2], tolerance = 0.01)
+  gain <- policy_value(function(d) d$x1 > 0, study, baseline = 1)
+  expect_equal(gain$estimate, mean(worth(data$x1 > 0) - worth(TRUE)))
+  expect_identical(c(gain$estimand, gain$method), c("gain", "fixed rule"))
+})
+
+test_that("values keep the outcome's sign, and cost counts against treatment", {
+  data <- toy_trial()
+  effect <- function(...) policy_value(1, toy_study(data, ...), baseline = 0)$estimate
+  expect_equal(effect(cost = 2), effect() - 2)
+  expect_equal(effect(cost = 2, maximize = FALSE), effect() + 2)
+})
+
+test_that("weights act as copies, and copies in a cluster add no precision", {
+  data <- transform(toy_trial(), copies = rep(1:4, 100), person = 1:400)
+  value <- function(data, ...) policy_value(~ x1 > 0, toy_study(data, ...), baseline = 0)
+  copied <- data[rep(1:400, data$copies), ]
+  expect_equal(
+    value(copied, scores = "ipw", cluster = "person"),
+    value(data, scores = "ipw", weights = "copies")
+  )
+  five <- value(data[rep(1:400, 5), ], cluster = "person")
+  expect_equal(five$std.error, value(data)$std.error, tolerance = 0.03)
+})
+
+test_that("the training study is recognised in any order, and cross-validated", {
+  data <- transform(toy_trial(), fold = 1:4)
+  study <- toy_study(data, scores = "ipw", folds = "fold")
+  fit <- welfare_policy(study, threshold_rules(~x1))
+  held_out <- numeric(400)
+  for (k in 1:4) {
+    without <- welfare_policy(toy_study(data[data$fold != k, ], scores = "ipw"), threshold_rules(~x1))
+    held_out[data$fold == k] <- chance(without, data[data$fold == k, ])
+  }
+  value <- policy_value(fit, study)
+  expect_equal(value$estimate, mean(2 * data$y * (data$arm == held_out)), tolerance = 0.03)
+  expect_identical(policy_value(fit, toy_study(data[400:1, ], y ~ .))$method, "cross-validated")
+  expect_identical(policy_value(0, study, baseline = fit)$method, "cross-validated")
+  expect_identical(policy_value(fit, toy_study(toy_trial(seed = 2)))$method, "fixed rule")
+})
+
+test_that("on pure noise the cross-validated gain averages zero and is covered", {
+  values <- do.call(rbind, lapply(1:100, function(seed) {
+    study <- toy_study(transform(toy_trial(200, seed), y = rnorm(200)), scores = "ipw")
+    policy_value(welfare_policy(study), study, baseline = 0)
+  }))
+  expect_gt(t.test(values$estimate)$p.value, 0.01)
+  expect_gte(mean(values$conf.low <= 0 & values$conf.high >= 0), 0.93)
+})
+
+test_that("the values of a policy's rules add up to its value", {
+  fit <- abstaining_policy(toy_study(), bonus = 0.2, method = "direct")
+  for (study in list(toy_study(), toy_study(toy_trial(2000, seed = 2)))) {
+    values <- policy_value(fit, study, baseline = 0, by_rule = TRUE)
+    parts <- values[-1, ][values$share[-1] > 0, ]
+    expect_equal(sum(parts$share * parts$estimate), values$estimate[1])
+    expect_equal(parts$estimate, c(0, 1, 0.5)[parts$action] * parts$effect)
+  }
+  expect_identical(values$rule[-1], tidy(fit)$rule)
+})
+
+test_that("a value that rests on rows without overlap says so", {
+  set.seed(1)
+  data <- data.frame(x = rnorm(1000), y = rnorm(1000))
+  data$arm <- rbinom(1000, 1, plogis(4 * data$x))
+  study <- policy_study(y ~ x, data, "arm")
+  expect_warning(policy_value(1, study, baseline = 0), "lack overlap")
+  expect_silent(policy_value(~ x > 0.2, study, baseline = ~ x > 0))
+})
