@@ -9,6 +9,10 @@ borrow_optimum_cpp <- function(samples, criterion, starts) {
     .Call(`_safepolicy_borrow_optimum_cpp`, samples, criterion, starts)
 }
 
+power_sums_cpp <- function(effect, gap, scale) {
+    .Call(`_safepolicy_power_sums_cpp`, effect, gap, scale)
+}
+
 fit_regression_cpp <- function(x, y, weights, cluster, training, flexible, threads) {
     .Call(`_safepolicy_fit_regression_cpp`, x, y, weights, cluster, training, flexible, threads)
 }

@@ -31,8 +31,8 @@ tilt_share <- function(tilt, features) {
 # Clipped, so that one far-out row cannot set the peak.
 tilt_features <- function(features, columns) {
   features <- features[, columns, drop = FALSE]
-  far <- which(abs(features) > 4)
-  features[far] <- 4 * sign(features[far])
+  features[features > 4] <- 4
+  features[features < -4] <- -4
   features
 }
 
@@ -46,14 +46,8 @@ centred_gap <- function(sample) sample$gap - sum(sample$gap) * sample$weight
 # With e and g a cluster's totals of effect and gap, the sums of order k are those of e^k,
 # e^(k - 1) g, ..., g^k.
 power_sums <- function(sample) {
-  effect <- sample$inflation * cluster_sums(sample$effect, sample$cluster)
-  gap <- sample$inflation * cluster_sums(centred_gap(sample), sample$cluster)
-  products <- cbind(effect * effect, effect * gap, gap * gap)
-  list(
-    count = length(effect), second = colSums(products),
-    third = c(crossprod(products, effect), crossprod(products[, 3], gap)),
-    fourth = crossprod(products)[c(1, 2, 3, 6, 9)]
-  )
+  totals <- lapply(list(sample$effect, centred_gap(sample)), cluster_sums, sample$cluster)
+  power_sums_cpp(totals[[1]], totals[[2]], sample$inflation)
 }
 
 # The sum of (own * e + scale * g)^k, from the power sums of order k: one value for each sample.

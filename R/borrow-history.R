@@ -20,10 +20,9 @@ read_history <- function(study, historical, settings) {
   kept <- usable_rows(data, y, numeric(length(y)), roles$weights, settings$drop_missing)
   check_only_controls(study, data, kept)
   roles <- read_roles(lapply(roles, `[`, kept), kept)
-  history <- list(
-    x = frame_rows(prediction_frame(study$x$specs, data), kept), y = y[kept],
-    weights = roles$weights, cluster = roles$cluster
-  )
+  x <- prediction_frame(study$x$specs, data)
+  if (length(kept) < length(y)) x <- frame_rows(x, kept)
+  history <- list(x = x, y = y[kept], weights = roles$weights, cluster = roles$cluster)
   if (!is_enough_history(history)) {
     refuse(c(
       "{.arg historical} needs at least {min_historical_rows} rows.",

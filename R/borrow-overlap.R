@@ -62,28 +62,31 @@ spaced_rows <- function(size, count) {
 }
 
 density_ratio <- function(ratio, design) {
-  exp(pmin(predict_learner(ratio$model, design, "link"), 30)) / ratio$prior_odds
+  exp(pmin.int(predict_learner(ratio$model, design, "link"), 30)) / ratio$prior_odds
 }
 
 # The most that may be borrowed at a row: 1, falling to 0 as the history runs out.
 overlap_taper <- function(ratio, mu, supported = TRUE) {
-  supported * pmin(1, pmax(0, 2 - mu / ratio$limit))
+  supported * pmin.int(1, pmax.int(0, 2 - mu / ratio$limit))
 }
 
 # Corrects `mass` on the history so that its total and its covariate means equal those of `target`
 # on the experiment (Deville and Sarndal, 1992). Then no linear error in either nuisance model
 # becomes a bias, and extrapolation shows in the variance.
-calibrate <- function(mass, x, target, target_x) {
+calibrate <- function(mass, x, target, target_x, gram = weighted_gram(x, mass)) {
   total <- sum(target)
   if (total == 0 || sum(mass) == 0) return(0 * mass)
+  gram <- gram / sum(mass)
   mass <- mass / sum(mass)
   if (ncol(x) == 0) return(total * mass)
   centre <- drop(crossprod(x, mass))
-  spread <- crossprod(x * sqrt(mass)) - tcrossprod(centre)
+  spread <- gram - tcrossprod(centre)
   imbalance <- drop(crossprod(target_x, target)) / total - centre
   slopes <- solve(spread + diag(0.01 / length(mass), ncol(x)), imbalance, tol = 0)
   total * mass * (1 + drop(x %*% slopes) - sum(centre * slopes))
 }
+
+weighted_gram <- function(x, weights) crossprod(x * sqrt(weights))
 
 # Plain data that standardises the encoded covariates by the experiment's means and spreads.
 new_scaler <- function(design) {
@@ -113,13 +116,15 @@ weigh_samples <- function(study, history, designs, scaled) {
   old <- history$weights * mu[[2]]
   tapered_old <- old * overlap_taper(ratio, mu[[2]])
   if (sum(tapered_old) == 0) taper[] <- 0
-  masses <- function(target, mass) list(target, calibrate(mass, scaled[[2]], target, scaled[[1]]))
-  whole <- masses(own, old)
-  untapered <- all(taper == 1) && identical(old, tapered_old)
+  masses <- function(target, mass, gram) {
+    list(target, calibrate(mass, scaled[[2]], target, scaled[[1]], gram))
+  }
+  gram <- weighted_gram(scaled[[2]], tapered_old)
+  cut <- which(old > tapered_old)
+  whole_gram <- gram + weighted_gram(scaled[[2]][cut, , drop = FALSE], old[cut] - tapered_old[cut])
   list(
-    ratio = ratio, whole = whole,
-    tapered = if (untapered) whole else masses(own * taper, tapered_old),
-    unmatched = 1 - sum(own * taper),
+    ratio = ratio, whole = masses(own, old, whole_gram),
+    tapered = masses(own * taper, tapered_old, gram), unmatched = 1 - sum(own * taper),
     imbalance = weighted_means(scaled[[2]], tapered_old) - weighted_means(scaled[[1]], own * taper)
   )
 }

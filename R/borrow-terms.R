@@ -101,6 +101,9 @@ outcome_terms <- function(terms, history, designs, prognostic) {
   terms
 }
 
+# Every historical row corrects r_h through its residual, so more training rows add only time.
+max_regression_rows <- 100000
+
 # r_h on each sample: cross-fitted on the history, and the folds' average on the experiment.
 historical_regression <- function(study, history, designs) {
   units <- count_units(history)
@@ -109,8 +112,10 @@ historical_regression <- function(study, history, designs) {
   fitted <- list(0, history$y)
   for (k in seq_len(count)) {
     held <- fold == k
+    rows <- which(!held)[spaced_rows(sum(!held), max(max_regression_rows, study_size(study)))]
     model <- fit_learner(
-      study$learner, designs[[2]], history$y, history$weights * !held, history$cluster
+      study$learner, designs[[2]][rows, , drop = FALSE], history$y[rows], history$weights[rows],
+      history$cluster[rows]
     )
     fitted[[1]] <- fitted[[1]] + predict_learner(model, designs[[1]]) / count
     fitted[[2]][held] <- predict_learner(model, designs[[2]][held, , drop = FALSE])

@@ -141,7 +141,7 @@ describe_tipping_point <- function(fit) {
   if (is.na(point)) return(NULL)
   if (point == Inf) return("Tipping point: none. The interval excludes zero at every max_bias.")
   finding <- if (point == 0) {
-    "Tipping point: 0. The interval includes zero even if no shift is assumed (max_bias = 0)."
+    "Tipping point: 0. The interval includes zero even if no shift is assumed."
   } else {
     paste0(
       "Tipping point: ", format_amount(point), ". The interval excludes zero if the shift is ",

@@ -14,13 +14,17 @@ experiment <- draw(1e5, rep(0:1, 5e4), 0)
 historical <- draw(1e6, 0, 0.1)
 
 seconds <- function(expr) system.time(expr)[["elapsed"]]
+cold <- seconds(lm(y ~ . - treat, historical))
 borrowing <- seconds({
   study <- policy_study(y ~ ., experiment, "treat", propensity = 0.5)
   fit <- borrow_ate(study, historical)
 })
 # The peak memory of the whole process, where Linux reports it.
 status <- if (file.exists("/proc/self/status")) readLines("/proc/self/status")
-baseline <- seconds(lm(y ~ . - treat, historical))
-cat(sprintf("borrow %.2f s, lm %.2f s, ratio %.1f\n", borrowing, baseline, borrowing / baseline))
+# Once R has grown its heap, lm() is quicker.
+warm <- seconds(lm(y ~ . - treat, historical))
+cat(sprintf("borrow_ate: %.2f s\n", borrowing))
+times <- c(first = cold, repeated = warm)
+writeLines(sprintf("lm, %s: %.2f s, ratio %.1f", names(times), times, borrowing / times))
 writeLines(grep("VmHWM", status, value = TRUE))
 print(tidy(fit))

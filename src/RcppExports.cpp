@@ -36,6 +36,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// power_sums_cpp
+Rcpp::List power_sums_cpp(const arma::vec& effect, const arma::vec& gap, const arma::vec& scale);
+RcppExport SEXP _safepolicy_power_sums_cpp(SEXP effectSEXP, SEXP gapSEXP, SEXP scaleSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const arma::vec& >::type effect(effectSEXP);
+    Rcpp::traits::input_parameter< const arma::vec& >::type gap(gapSEXP);
+    Rcpp::traits::input_parameter< const arma::vec& >::type scale(scaleSEXP);
+    rcpp_result_gen = Rcpp::wrap(power_sums_cpp(effect, gap, scale));
+    return rcpp_result_gen;
+END_RCPP
+}
 // fit_regression_cpp
 Rcpp::List fit_regression_cpp(const Rcpp::NumericMatrix& x, const Rcpp::NumericVector& y, const Rcpp::NumericVector& weights, const Rcpp::IntegerVector& cluster, const Rcpp::IntegerVector& training, bool flexible, int threads);
 RcppExport SEXP _safepolicy_fit_regression_cpp(SEXP xSEXP, SEXP ySEXP, SEXP weightsSEXP, SEXP clusterSEXP, SEXP trainingSEXP, SEXP flexibleSEXP, SEXP threadsSEXP) {
@@ -209,6 +221,7 @@ END_RCPP
 static const R_CallMethodDef CallEntries[] = {
     {"_safepolicy_borrow_objective_cpp", (DL_FUNC) &_safepolicy_borrow_objective_cpp, 3},
     {"_safepolicy_borrow_optimum_cpp", (DL_FUNC) &_safepolicy_borrow_optimum_cpp, 3},
+    {"_safepolicy_power_sums_cpp", (DL_FUNC) &_safepolicy_power_sums_cpp, 3},
     {"_safepolicy_fit_regression_cpp", (DL_FUNC) &_safepolicy_fit_regression_cpp, 7},
     {"_safepolicy_predict_regression_cpp", (DL_FUNC) &_safepolicy_predict_regression_cpp, 3},
     {"_safepolicy_cross_predict_regression_cpp", (DL_FUNC) &_safepolicy_cross_predict_regression_cpp, 9},

@@ -1,4 +1,5 @@
 #include "borrow/objective.h"
+#include "borrow/power_sums.h"
 
 namespace {
 
@@ -20,7 +21,10 @@ safepolicy::BorrowCriterion as_criterion(const Rcpp::List& criterion) {
           Rcpp::as<double>(criterion["variance_quantile"]), Rcpp::as<double>(criterion["ridge"])};
 }
 
-Rcpp::NumericVector as_numeric(const arma::vec& values) { return {values.begin(), values.end()}; }
+template <typename Values>
+Rcpp::NumericVector as_numeric(const Values& values) {
+  return Rcpp::NumericVector(values.begin(), values.end());
+}
 
 }  // namespace
 
@@ -37,4 +41,16 @@ Rcpp::NumericVector borrow_optimum_cpp(const Rcpp::List& samples, const Rcpp::Li
                                        const arma::mat& starts) {
   return as_numeric(
       safepolicy::borrow_optimum(as_samples(samples), as_criterion(criterion), starts));
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List power_sums_cpp(const arma::vec& effect, const arma::vec& gap, const arma::vec& scale) {
+  safepolicy::PowerSums sums;
+  for (arma::uword row = 0; row < effect.n_elem; ++row) {
+    sums.add(scale(row) * effect(row), scale(row) * gap(row));
+  }
+  return Rcpp::List::create(Rcpp::Named("count") = effect.n_elem,
+                            Rcpp::Named("second") = as_numeric(sums.second),
+                            Rcpp::Named("third") = as_numeric(sums.third),
+                            Rcpp::Named("fourth") = as_numeric(sums.fourth));
 }

@@ -10,7 +10,7 @@
 namespace safepolicy {
 
 // One of the independent samples. Its part of the estimate is sum(effect + share * gap).
-struct BorrowSample {
+struct BorrowSample {  // NOLINT(bugprone-exception-escape): Armadillo's moves may allocate.
   arma::mat features;
   arma::vec weight;    // Sums to one.
   arma::vec effect;    // Weighted and centred terms of the experiment-only estimate.
@@ -26,7 +26,7 @@ struct BorrowCriterion {
   double ridge;              // Penalty on the squared slopes.
 };
 
-struct ValueAndGradient {
+struct ValueAndGradient {  // NOLINT(bugprone-exception-escape)
   double value;
   arma::vec gradient;
 };

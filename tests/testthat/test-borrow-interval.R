@@ -81,3 +81,13 @@ test_that("the interval of a skewed outcome reaches further towards the long tai
   expect_gt(sum(confint(edo) - coef(edo)), 0.2 * sqrt(vcov(edo)))
   with(glance(fit), expect_gt(shift.high - shift, shift - shift.low))
 })
+
+test_that("power sums give the moments of any mix of effect and gap", {
+  set.seed(6)
+  effect <- rnorm(30)
+  gap <- rexp(30)
+  scale <- runif(30)
+  sums <- power_sums_cpp(effect, gap, scale)
+  mixed <- scale * (0.7 * effect - 0.4 * gap)
+  for (k in 2:4) expect_equal(expand_power(sums[[k]], 0.7, -0.4), sum(mixed^k))
+})

@@ -76,7 +76,8 @@ test_that("constant weights match their closed forms", {
     borrow_settings()
   )
   criterion <- new_criterion(TRUE, c(qnorm(0.95), 0))
-  found <- best_tilt(new_direction(terms, "whole"), terms, criterion, integer(), cbind(0))
+  samples <- search_samples(new_direction(terms, "whole"), terms)
+  found <- best_tilt(samples, criterion, integer(), cbind(0))
   expect_equal(found$peak, shares[["cwe"]], tolerance = 0.01)
 })
 
@@ -113,4 +114,17 @@ test_that("simultaneous bounds are wider than pointwise ones", {
     borrowed("cwe", bounds = "simultaneous") / borrowed("cwe", pessimism = 0.975), 1,
     tolerance = 0.15
   )
+})
+
+test_that("a thinned history keeps the bias and the variance that the search sees", {
+  set.seed(7)
+  for (cluster in list(NULL, rep(1:10000, each = 2))) {
+    sample <- new_sample(list(weights = runif(20000), cluster = cluster))
+    sample$gap <- sample$weight * rnorm(20000, 0.1)
+    sample$features <- matrix(0, 20000, 0)
+    thin <- thin_history(sample, spaced_rows(length(sample$inflation), 4000))
+    variance <- function(rows) sum(cluster_sums(centred_gap(rows), rows$cluster)^2)
+    expect_equal(sum(thin$gap), sum(sample$gap))
+    expect_equal(variance(thin) / variance(sample), 1, tolerance = 0.1)
+  }
 })
