@@ -26,10 +26,9 @@ robust_policy <- function(study, rules = tree_rules(), radius, ...) {
   check_number(radius, min = 0)
   if ("bonus" %in% ...names()) refuse("{.arg radius} sets the bonus, so give no {.arg bonus}.")
   fit <- abstaining_policy(study, rules, bonus = radius / 2, ...)
-  scores <- study_scores(study)
-  worst <- held_out_mean(study, held_out_actions(fit, study), function(actions) {
-    scores$control + actions * scores$effect - radius * pmax(actions, 1 - actions)
-  })
+  actions <- held_out_actions(fit, study)
+  at_worst <- new_estimand(actions, control = 1, extra = -radius * pmax(actions, 1 - actions))
+  worst <- held_out_mean(study, study_scores(study), at_worst)
   fit$details <- c(fit$details, list(
     radius = radius, worst_case = worst$estimate,
     worst_case_low = worst$conf.low, worst_case_high = worst$conf.high

@@ -20,6 +20,7 @@ study_scores <- function(study, rows = NULL, train = NULL) {
   treated <- part$sign * arms$treated - part$cost
   c(chance, list(
     control = control, treated = treated, effect = treated - control,
+    residual = part$sign * (part$y - fitted[[1]] - part$treated * (fitted[[2]] - fitted[[1]])),
     fitted_control = part$sign * fitted[[1]], fitted_treated = part$sign * fitted[[2]] - part$cost
   ))
 }

@@ -15,26 +15,65 @@ own_fold <- function(values, study) {
   values[cbind(seq_len(nrow(values)), match(study$fold, sort(unique(study$fold))))]
 }
 
-# The mean of `worth(actions)` over `rows`, with its interval, on the outcome's own sign.
-held_out_mean <- function(study, actions, worth, level = 0.95, rows = TRUE) {
-  values <- worth(actions)
-  weights <- study$weights[rows]
-  mean <- mean_with_error(own_fold(values, study)[rows], weights, study$cluster[rows])
-  shared <- fold_covariance(values[rows, , drop = FALSE], weights, study$cluster[rows])
+# What to average: each row is worth control * (its control score) + effect * (its effect score) +
+# extra. `effect` has a column for each fold's policy.
+new_estimand <- function(effect, control = 0, extra = 0) {
+  list(effect = effect, control = control, extra = extra)
+}
+
+# The value of `actions`, or their gain over the actions `baseline`.
+policy_estimand <- function(actions, baseline = NULL) {
+  if (is.null(baseline)) return(new_estimand(actions, control = 1))
+  folds <- max(ncol(actions), ncol(baseline))
+  new_estimand(matrix(actions, nrow(actions), folds) - as.vector(baseline))
+}
+
+average_effect <- function(study) new_estimand(matrix(1, study_size(study)))
+
+# The estimand's mean and interval, on the outcome's own sign. `members` picks the rows; it may
+# have a column for each fold's policy.
+held_out_mean <- function(study, scores, estimand, level = 0.95, members = TRUE) {
+  folds <- max(ncol(estimand$effect), NCOL(members))
+  by_fold <- function(values) matrix(values, study_size(study), folds)
+  values <- by_fold(
+    estimand$control * scores$control + estimand$effect * scores$effect + estimand$extra
+  )
+  members <- by_fold(members)
+  rows <- own_fold(members, study)
+  shares <- study$weights / sum(study$weights[rows])
+  mean <- mean_with_error(own_fold(values, study)[rows], shares[rows], study$cluster[rows])
+  shared <- fold_covariance(members * shares * (values - mean$estimate), study$cluster)
   std.error <- sqrt(mean$std.error^2 + shared)
   estimate <- study$sign * mean$estimate
-  margin <- stats::qt((1 + level) / 2, mean$df) * std.error
-  list(
-    estimate = estimate, std.error = std.error,
-    conf.low = estimate - margin, conf.high = estimate + margin
-  )
+  lean <- study$sign * skew_allowance(study, scores, estimand, shares * rows)
+  unseen <- c(min(lean, 0), max(lean, 0))
+  limits <- estimate + unseen +
+    c(-1, 1) * stats::qt((1 + level) / 2, mean$df) * sqrt(std.error^2 + unseen^2)
+  list(estimate = estimate, std.error = std.error, conf.low = limits[1], conf.high = limits[2])
+}
+
+# If a rare, large score happens not to show, the mean and its standard error both miss it. So the
+# interval's skewed side allows for one more, of size E[noise^3] / E[noise^2], where any unit might
+# have had any unit's residual and either arm. This is zero for symmetric noise.
+skew_allowance <- function(study, scores, estimand, shares) {
+  sizes <- cluster_sums(study$weights, study$cluster)
+  unit_mean <- function(values) cluster_sums(study$weights * values, study$cluster) / sizes
+  residual <- unit_mean(scores$residual - mean(study$weights * scores$residual))
+  chance <- unit_mean(scores$propensity)
+  on_treated <- cluster_sums(shares * own_fold(estimand$effect, study), study$cluster)
+  on_control <- estimand$control * cluster_sums(shares, study$cluster) - on_treated
+  moment <- function(k) {
+    sum(residual^k) * sum(on_treated^k / chance^(k - 1) + on_control^k / (1 - chance)^(k - 1))
+  }
+  spread <- moment(2)
+  if (isTRUE(spread > 0)) moment(3) / spread else 0
 }
 
 # Each fold's noise shapes the policies that judge the others, so the folds' means are correlated.
 # By Efron and Stein's inequality, the covariance that this adds is at most the sum of squares of
 # each unit's contribution across the folds' policies. It is zero when they all agree.
-fold_covariance <- function(values, weights, cluster) {
-  contributions <- cluster_sums(values * (weights / sum(weights)), cluster)
+fold_covariance <- function(contributions, cluster) {
+  contributions <- cluster_sums(contributions, cluster)
   sum((contributions - rowMeans(contributions))^2)
 }
 

@@ -147,7 +147,6 @@ budget_learner <- function(rules, budgets) {
 
 # `found[[fold]][[point]]` holds a rule. Each point's share is of the rows that get `action`.
 path_values <- function(study, scores, found, other, action) {
-  worth <- row_worth(scores, other)
   points <- seq_along(found[[1]])
   do.call(rbind, lapply(points, function(point) {
     actions <- vapply(found, function(fold) {
@@ -155,6 +154,6 @@ path_values <- function(study, scores, found, other, action) {
     }, numeric(study_size(study)))
     if (point == max(points)) caution_no_overlap(study, scores, list(actions = actions), other)
     share <- mean(study$weights * (own_fold(actions, study) == action))
-    list2DF(c(share = share, held_out_mean(study, actions, worth)))
+    list2DF(c(share = share, held_out_mean(study, scores, policy_estimand(actions, other$actions))))
   }))
 }

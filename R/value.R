@@ -10,6 +10,9 @@
 #' for the policy changing from fold to fold. The study is recognised in any row order. One that
 #' shares only some rows with it is not, so keep evaluation rows apart from training rows.
 #'
+#' With a rare or skewed outcome the interval reaches further on the skewed side than the standard
+#' error alone would take it. `vignette("methods", package = "safepolicy")` gives its coverage.
+#'
 #' @param policy A fitted policy, or any rule that can be a `baseline`.
 #' @param study A [policy_study()] whose data has the columns that the rules use.
 #' @param baseline `NULL` for the value itself. Otherwise one arm's label, a one-sided formula or
@@ -34,23 +37,16 @@ policy_value <- function(policy, study, baseline = NULL, by_rule = FALSE, level 
   own <- evaluated_rule(policy, study, "policy")
   other <- if (!is.null(baseline)) evaluated_rule(baseline, study, "baseline")
   scores <- study_scores(study)
-  folds <- max(ncol(own$actions), ncol(other$actions))
-  actions <- matrix(own$actions, study_size(study), folds)
-  worth <- row_worth(scores, other)
+  estimand <- policy_estimand(own$actions, other$actions)
   caution_no_overlap(study, scores, own, other)
-  estimate <- function(rows) held_out_mean(study, actions, worth, level, rows)
-  result <- if (by_rule) values_by_rule(own, study, scores, estimate) else list2DF(estimate(TRUE))
-  result$estimand <- if (is.null(other)) "value" else "gain"
-  result$method <- if (folds > 1) "cross-validated" else "fixed rule"
-  result
-}
-
-# A function of actions: each row's value, or its gain over the evaluated rule `other`.
-row_worth <- function(scores, other) {
-  function(actions) {
-    if (is.null(other)) return(scores$control + actions * scores$effect)
-    (actions - as.vector(other$actions)) * scores$effect
+  result <- if (by_rule) {
+    values_by_rule(own, study, scores, estimand, level)
+  } else {
+    list2DF(held_out_mean(study, scores, estimand, level))
   }
+  result$estimand <- if (is.null(other)) "value" else "gain"
+  result$method <- if (ncol(estimand$effect) > 1) "cross-validated" else "fixed rule"
+  result
 }
 
 evaluated_rule <- function(value, study, name) {
@@ -72,14 +68,17 @@ caution_no_overlap <- function(study, scores, own, other) {
   }
 }
 
-values_by_rule <- function(own, study, scores, estimate) {
+values_by_rule <- function(own, study, scores, estimand, level) {
   groups <- rule_groups(own, study)
-  rows <- c(list(rep(TRUE, study_size(study))), groups$rows)
-  values <- lapply(rows, function(rows) {
-    effect <- held_out_mean(study, matrix(scores$effect), identity, rows = rows)
-    values <- c(estimate(rows), effect = effect$estimate, effect.std.error = effect$std.error)
-    if (!any(rows)) values[] <- NA_real_
-    list2DF(c(share = mean(study$weights * rows), values))
+  values <- lapply(c(list(matrix(TRUE, study_size(study))), groups$members), function(members) {
+    effect <- held_out_mean(study, scores, average_effect(study), members = members)
+    values <- c(
+      held_out_mean(study, scores, estimand, level, members),
+      effect = effect$estimate, effect.std.error = effect$std.error
+    )
+    share <- mean(study$weights * own_fold(members, study))
+    if (share == 0) values[] <- NA_real_
+    list2DF(c(share = share, values))
   })
   cbind(
     rule = c("overall", groups$label), action = action_labels(c(NA, groups$action), study$labels),
@@ -89,13 +88,12 @@ values_by_rule <- function(own, study, scores, estimate) {
 
 rule_groups <- function(own, study) {
   if (ncol(own$actions) > 1) {
-    decisions <- own_fold(own$actions, study)
-    action <- sort(unique(decisions), decreasing = TRUE)
+    action <- sort(unique(own_fold(own$actions, study)), decreasing = TRUE)
     label <- rep("decided out of fold", length(action))
-    return(list(label = label, action = action, rows = lapply(action, `==`, decisions)))
+    return(list(label = label, action = action, members = lapply(action, `==`, own$actions)))
   }
   leaves <- rule_leaves(own$rule, study_frame_for(own, study))
   action <- leaf_actions(own$rule)
-  rows <- lapply(seq_along(action), function(index) leaves %in% index)
-  list(label = leaf_labels(own$rule, own$specs), action = action, rows = rows)
+  members <- lapply(seq_along(action), function(index) matrix(leaves %in% index))
+  list(label = leaf_labels(own$rule, own$specs), action = action, members = members)
 }

@@ -36,6 +36,9 @@ A rule always looks better on the rows that it was learned from. So, given the s
 the result describes the learning procedure on most of the rows, and its standard error allows
 for the policy changing from fold to fold. The study is recognised in any row order. One that
 shares only some rows with it is not, so keep evaluation rows apart from training rows.
+
+With a rare or skewed outcome the interval reaches further on the skewed side than the standard
+error alone would take it. \code{vignette("methods", package = "safepolicy")} gives its coverage.
 }
 \examples{
 \dontshow{if (requireNamespace("speff2trial", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

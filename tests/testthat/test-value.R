@@ -55,6 +55,16 @@ test_that("on pure noise the cross-validated gain averages zero and is covered",
   expect_gte(mean(values$conf.low <= 0 & values$conf.high >= 0), 0.93)
 })
 
+test_that("intervals hold when the small arm is likely to miss a rare outcome", {
+  covered <- vapply(1:300, function(seed) {
+    set.seed(seed)
+    data <- data.frame(arm = rbinom(600, 1, 0.9), y = rbinom(600, 1, 0.02) * rlnorm(600))
+    gain <- policy_value(0, policy_study(y ~ 1, data, "arm", propensity = 0.9), baseline = 1)
+    gain$conf.low <= 0 && gain$conf.high >= 0
+  }, logical(1))
+  expect_gte(mean(covered), 0.93)
+})
+
 test_that("the values of a policy's rules add up to its value", {
   fit <- abstaining_policy(toy_study(), bonus = 0.2, method = "direct")
   for (study in list(toy_study(), toy_study(toy_trial(2000, seed = 2)))) {
