@@ -12,6 +12,14 @@ Pair on_sides(const Bins& bins, const double* left, int index) {
   return Pair{left[index], bins.totals[index] - left[index]};
 }
 
+// With two actions, the lanes are the action after the cut. Returns a bound on what giving the
+// other action before a cut in this bin adds to the loss, and moves `before` past the bin.
+Pair next_change(Pair loss, double open, Pair& before) {
+  const Pair change = before - loss * open;
+  before += swapped(loss) - loss;
+  return change;
+}
+
 }  // namespace
 
 Bins::Bins(const Node& node, int column) : of_row(node.size) {
@@ -40,6 +48,11 @@ Bins::Bins(const Node& node, int column) : of_row(node.size) {
     of_row[row] = static_cast<std::uint16_t>(bin);
     add_values(&totals[bin * node.actions], node.loss(row), node.actions);
   }
+  if (node.actions != 2) return;
+  changes.resize(size());
+  Pair before = both(0);
+  for (std::size_t bin = 0; bin < changes.size(); ++bin)
+    changes[bin] = next_change(load_pair(&totals[2 * bin]), open[bin], before);
 }
 
 Pair StumpBounds::operator()(const Bins& bins, const double* left, const Pair* sums) {
@@ -86,22 +99,15 @@ Pair StumpBounds::of_thresholds(const Bins& bins, const double* left) {
   return best;
 }
 
-// The innermost loop of most searches. Here the two lanes are the two actions after the cut, and
-// `change` is what giving the other action before the cut adds to the loss.
+// The innermost loop of most searches.
 Pair StumpBounds::of_two_action_thresholds(const Bins& bins, const double* left) const {
-  const auto step = [](Pair loss, Pair open, Pair& change, Pair& least) {
-    least = lesser(least, change - loss * open);
-    change += Pair{loss[1], loss[0]} - loss;
-  };
-  Pair left_change = both(0);
-  Pair right_change = both(0);
+  Pair before = both(0);
   Pair left_least = both(kInfinity);
   Pair right_least = both(kInfinity);
-  const double* total = bins.totals.data();
-  for (int bin = 0; bin < bins.size(); ++bin, left += 2, total += 2) {
-    const Pair open = both(bins.open[bin]);
-    step(load_pair(left), open, left_change, left_least);
-    step(load_pair(total) - load_pair(left), open, right_change, right_least);
+  for (std::size_t bin = 0; bin < bins.changes.size(); ++bin) {
+    const Pair change = next_change(load_pair(left + 2 * bin), bins.open[bin], before);
+    left_least = lesser(left_least, change);
+    right_least = lesser(right_least, bins.changes[bin] - change);
   }
   return lesser(sums_[0] + Pair{left_least[0], right_least[0]},
                 sums_[1] + Pair{left_least[1], right_least[1]});

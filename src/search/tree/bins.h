@@ -23,6 +23,7 @@ struct Bins {
   std::vector<int> first_code;  // Of each bin, the missing one included.
   std::vector<double> open;     // 1 if a cut can fall inside the bin, else 0.
   std::vector<double> totals;   // Losses by bin, then action.
+  std::vector<Pair> changes;    // With two actions: next_change() of all the rows, by bin.
 };
 
 // Lower bounds on the loss of a stump on this column, for the rows whose losses are in `left`

@@ -5,13 +5,14 @@
 #include <utility>
 
 #include "search/quantise.h"
+#include "search/tree/pair.h"
 
 namespace safepolicy::tree {
 namespace {
 
 RankedColumn subset_column(const RankedColumn& column, const Rows& rows, std::vector<int>& ranks) {
   RankedColumn part{std::vector<int>(rows.ids.size()), column.distinct, false, column.unordered};
-  ranks.assign(column.distinct + 1, 0);
+  fill_zeros(ranks, column.distinct + 1);
   for (int i = 0; i < rows.size(); ++i) {
     part.codes[i] = column.codes[rows.ids[i]];
     ranks[part.codes[i]] = 1;

@@ -2,7 +2,7 @@
 #define SAFEPOLICY_SEARCH_TREE_PAIR_H
 
 #include <cmath>
-#include <cstring>
+#include <vector>
 
 #ifdef __SSE2__
 #include <emmintrin.h>
@@ -12,16 +12,19 @@ namespace safepolicy::tree {
 
 // Two doubles in one register, which every 64-bit processor has. gcc and clang give it arithmetic.
 using Pair = double __attribute__((vector_size(16)));
+using UnalignedPair __attribute__((aligned(8))) = Pair;
 
 inline Pair both(double value) { return Pair{value, value}; }
+inline Pair swapped(Pair pair) { return Pair{pair[1], pair[0]}; }
+inline Pair load_pair(const double* from) { return *reinterpret_cast<const UnalignedPair*>(from); }
 
-inline Pair lesser(Pair a, Pair b) {
 #ifdef __SSE2__
-  return _mm_min_pd(a, b);
+inline Pair lesser(Pair a, Pair b) { return _mm_min_pd(a, b); }
+inline bool either_below(Pair a, Pair b) { return _mm_movemask_pd(_mm_cmplt_pd(a, b)) != 0; }
 #else
-  return Pair{a[0] < b[0] ? a[0] : b[0], a[1] < b[1] ? a[1] : b[1]};
+inline Pair lesser(Pair a, Pair b) { return Pair{std::fmin(a[0], b[0]), std::fmin(a[1], b[1])}; }
+inline bool either_below(Pair a, Pair b) { return a[0] < b[0] || a[1] < b[1]; }
 #endif
-}
 
 // `values`, but infinite in each lane where `counts` is below `least`.
 inline Pair unless_below(Pair counts, double least, Pair values) {
@@ -30,20 +33,19 @@ inline Pair unless_below(Pair counts, double least, Pair values) {
   return values + reinterpret_cast<Pair>(penalty);
 }
 
-inline Pair load_pair(const double* from) {
-  Pair pair;
-  std::memcpy(&pair, from, sizeof pair);
-  return pair;
-}
-
 // to[i] += sign * from[i] for each i below `size`.
 inline void add_values(double* to, const double* from, int size, double sign = 1) {
-  int i = 0;
-  for (; i + 1 < size; i += 2) {
-    const Pair sum = load_pair(to + i) + load_pair(from + i) * sign;
-    std::memcpy(to + i, &sum, sizeof sum);
+  for (; size >= 2; size -= 2, to += 2, from += 2) {
+    *reinterpret_cast<UnalignedPair*>(to) += load_pair(from) * sign;
   }
-  if (i < size) to[i] += from[i] * sign;
+  if (size > 0) *to += *from * sign;
+}
+
+// Compiles to a memset, which assign(size, 0) does not.
+template <typename Number>
+void fill_zeros(std::vector<Number>& values, std::size_t size) {
+  values.clear();
+  values.resize(size);
 }
 
 }  // namespace safepolicy::tree

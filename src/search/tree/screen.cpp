@@ -27,7 +27,7 @@ class Screen {
         incumbent_(incumbent),
         monitor_(monitor),
         stops_(node, bins),
-        sweep_(node, bins, monitor) {}
+        sweep_(node, bins, stops_, monitor) {}
 
   void search_thresholds(int column, bool missing_left);
   void search_levels(const CutFamily& family, int first_set);
@@ -76,7 +76,7 @@ void Screen::search_thresholds(int column, bool missing_left) {
   for (int stop = 1; stop < stops_.size(); ++stop) {
     if (stops_.total(stop) < stops_.total(best)) best = stop;
   }
-  stops_.search(best, cut(groups_at_stop_[best]), rank(groups_at_stop_[best]), incumbent_);
+  stops_.search(best, cut(groups_at_stop_[best]), rank(groups_at_stop_[best]), 1, incumbent_);
   sweep_survivors();
 }
 
@@ -98,7 +98,7 @@ void Screen::line_up() {
     shift(sorted_.starts, node_.size - observed);
     shift(groups_at_stop_, 1);
   }
-  losses_.assign(node_.losses.size(), 0);
+  fill_zeros(losses_, node_.losses.size());
   double* next = losses_.data();
   for (const int row : sorted_.rows) {
     add_values(next, node_.loss(row), node_.actions);
@@ -118,7 +118,7 @@ template <int kActions>
 void Screen::bound_thresholds(int column) {
   const int actions = kActions > 0 ? kActions : node_.actions;
   const std::uint16_t* bin_of_row = bins_[column].of_row.data();
-  left_.assign(bins_[column].totals.size(), 0);
+  fill_zeros(left_, bins_[column].totals.size());
   double* left = left_.data();
   const int* row = sorted_.rows.data();
   const double* loss = losses_.data();
@@ -141,35 +141,44 @@ void Screen::sweep_survivors() {
   };
   const int first_allowed = first_with(node_.min_leaf);
   const int last_allowed = first_with(node_.size - node_.min_leaf + 1) - 1;
-  GrowingSide left{kLeft, sorted_.rows.data(), losses_.data(), 1, {}, {}};
-  GrowingSide right{kRight, &sorted_.rows.back(), sorted_loss(node_.size - 1), -1, {}, {}};
   const double limit = incumbent_.limit(rank(0)) - kSplitCost;
+  GrowingSide left{kLeft, sorted_.rows.data(), losses_.data(), 1, {}, {}};
+  const auto right_stop = [&](int stop, int last) {
+    return last > groups_at_stop_[stop] ? stop + 1 : stop;
+  };
   for (int stop = 0; stop + 1 < stops_.size(); ++stop) {
     const int first = std::max(groups_at_stop_[stop], first_allowed);
     const int last = std::min(groups_at_stop_[stop + 1] - 1, last_allowed);
-    const int end = last > groups_at_stop_[stop] ? stop + 1 : stop;
-    const double left_bound = stops_.sides(stop)[kLeft];
-    const double right_bound = stops_.sides(end)[kRight];
-    if (first > last || left_bound + right_bound >= limit) continue;
-    if (left_bound + right_bound + kSplitCost >= incumbent_.limit(rank(first))) continue;
-    left.stretches.push_back({first, last, limit - right_bound, stops_.by_column(stop)});
-    right.stretches.push_back(
-        {groups - last, groups - first, limit - left_bound, stops_.by_column(end)});
+    const double left_limit = limit - stops_.sides(right_stop(stop, last))[kRight];
+    if (first <= last && stops_.sides(stop)[kLeft] < left_limit)
+      left.stretches.push_back({first, last, stop, left_limit});
   }
   if (left.stretches.empty()) return;
-  std::reverse(right.stretches.begin(), right.stretches.end());
   left.sizes = starts;
+  const std::vector<GrowingSide::Stretch> survivors = left.stretches;
+  const std::vector<double> left_losses = sweep_.least_losses(left);
+
+  // The exact losses on the left leave the right fewer stretches, and lower limits.
+  GrowingSide right{kRight, &sorted_.rows.back(), sorted_loss(node_.size - 1), -1, {}, {}};
+  for (auto one = survivors.rbegin(); one != survivors.rend(); ++one) {
+    const double least = *std::min_element(&left_losses[one->first], &left_losses[one->last] + 1);
+    if (least >= one->limit) continue;
+    right.stretches.push_back(
+        {groups - one->last, groups - one->first, right_stop(one->stop, one->last), limit - least});
+  }
+  if (right.stretches.empty()) return;
   right.sizes.assign(starts.rbegin(), starts.rend());
   for (int& size : right.sizes) size = node_.size - size;
-
-  const std::vector<double> left_losses = sweep_.least_losses(left);
   const std::vector<double> right_losses = sweep_.least_losses(right);
-  const auto loss = [&](int at) { return left_losses[at] + right_losses[groups - at]; };
-  int best = left.stretches.front().first;
-  for (int at = best; at <= left.stretches.back().last; ++at) {
-    if (loss(at) < loss(best)) best = at;
+
+  std::pair<double, int> best{limit, 0};
+  for (const auto& stretch : right.stretches) {
+    for (int at = stretch.first; at <= stretch.last; ++at) {
+      best = std::min(best, {left_losses[groups - at] + right_losses[at], groups - at});
+    }
   }
-  if (loss(best) < limit) incumbent_.offer({loss(best) + kSplitCost, cut(best), {}}, rank(best));
+  if (best.first < limit)
+    incumbent_.offer({best.first + kSplitCost, cut(best.second), {}}, rank(best.second));
 }
 
 // Visits sets of levels in Gray-code order, so that each differs from the last by one level.
@@ -180,7 +189,7 @@ void Screen::search_levels(const CutFamily& family, int first_set) {
   const RankedColumn& ranked = node_.columns[family.column];
   // Keeps `left_` at the sum of the `width` values of each level in the set.
   const auto walk = [&](const std::vector<double>& by_level, int width, const auto& visit) {
-    left_.assign(width, 0);
+    fill_zeros(left_, width);
     for (int stop = 0, previous = 0; stop < static_cast<int>(sets.size());
          previous = sets[stop++]) {
       for (int bit = 0, changed = sets[stop] ^ previous; changed >> bit != 0; ++bit) {
@@ -206,7 +215,7 @@ void Screen::search_levels(const CutFamily& family, int first_set) {
     monitor_.check();
     const Bins& bins = bins_[column];
     const std::size_t width = bins.totals.size();
-    by_level.assign(counts.size() * width, 0);
+    fill_zeros(by_level, counts.size() * width);
     for (int row = 0; row < node_.size; ++row) {
       const std::size_t cell =
           ranked.codes[row] * width + std::size_t{bins.of_row[row]} * node_.actions;
@@ -224,7 +233,8 @@ void Screen::search_levels(const CutFamily& family, int first_set) {
   std::sort(promising.begin(), promising.end());
   for (const auto& [bound, stop] : promising) {
     monitor_.check();
-    stops_.search(stop, family.cut(sets[stop]), {2 * family.column, sets[stop]}, incumbent_);
+    stops_.search(stop, family.cut(sets[stop]), {2 * family.column, sets[stop]},
+                  node_.column_count(), incumbent_);
   }
 }
 

@@ -31,12 +31,13 @@ void Stops::add(const std::vector<double>& left_losses, int left_count) {
 }
 
 double Stops::total(int stop) const {
-  const int smaller = std::min(left_counts_[stop], node_.size - left_counts_[stop]);
+  const int smaller = std::min(count(stop, kLeft), count(stop, kRight));
   return smaller < node_.min_leaf ? kInfinity
                                   : sides_[stop][kLeft] + sides_[stop][kRight] + kSplitCost;
 }
 
-void Stops::search(int stop, const Cut& cut, Incumbent::Rank rank, Incumbent& incumbent) const {
+void Stops::search(int stop, const Cut& cut, Incumbent::Rank rank, int tries,
+                   Incumbent& incumbent) const {
   const double limit = incumbent.limit(rank);
   if (total(stop) >= limit) return;
   const RankedColumn& ranked = node_.columns[cut.column];
@@ -45,32 +46,34 @@ void Stops::search(int stop, const Cut& cut, Incumbent::Rank rank, Incumbent& in
   for (int row = 0; row < node_.size; ++row) {
     rows[next[cut.sends_left(ranked, ranked.codes[row]) ? kLeft : kRight]++] = row;
   }
-  const int* first = rows.data();
-  const int* middle = first + left_counts_[stop];
+
   const double left_limit = limit - kSplitCost - sides_[stop][kRight];
-  const double left = least_loss(stop, kLeft, first, middle, left_limit);
+  const double left = least_loss(stop, kLeft, rows, tries, left_limit);
   if (left >= left_limit) return;
   const double right_limit = limit - kSplitCost - left;
-  const double right = least_loss(stop, kRight, middle, first + node_.size, right_limit);
+  const double right = least_loss(stop, kRight, rows, tries, right_limit);
   if (right < right_limit) incumbent.offer({left + right + kSplitCost, cut, {}}, rank);
 }
 
-// Tries the columns in the order of their bounds, until none can do better.
-double Stops::least_loss(int stop, Side side, const int* first, const int* last,
+// `rows` has the left side and then the right.
+double Stops::least_loss(int stop, Side side, const std::vector<int>& rows, int tries,
                          double limit) const {
+  const int* first = rows.data() + (side == kLeft ? 0 : left_counts_[stop]);
+  const int* last = first + count(stop, side);
   for (int action = 0; action < node_.actions; ++action) {
-    limit = std::min(limit, sums_[index(stop, node_.actions) + action][side]);
+    limit = std::min(limit, sums(stop)[action][side]);
   }
   std::vector<double> bounds(node_.columns.size());
   for (int column = 0; column < node_.column_count(); ++column) {
     bounds[column] = by_column(stop)[column][side];
   }
-  for (;;) {
+  for (; tries > 0; --tries) {
     const auto next = std::min_element(bounds.begin(), bounds.end());
-    if (*next >= limit) return limit;
+    if (*next >= limit) break;
     limit = best_stump(node_, static_cast<int>(next - bounds.begin()), first, last, limit).loss;
     *next = kInfinity;
   }
+  return limit;
 }
 
 }  // namespace safepolicy::tree

@@ -18,7 +18,7 @@ class Stops {
 
   // Takes in the stumps on one column, from the left side's losses in that column's bins.
   void bound(int stop, int column, const double* left) {
-    const Pair bound = stump_bounds_(bins_[column], left, &sums_[index(stop, node_.actions)]);
+    const Pair bound = stump_bounds_(bins_[column], left, sums(stop));
     by_column_[index(stop, node_.column_count()) + column] = bound;
     sides_[stop] = lesser(sides_[stop], bound);
   }
@@ -26,15 +26,22 @@ class Stops {
   int size() const { return static_cast<int>(sides_.size()); }
   Pair sides(int stop) const { return sides_[stop]; }
   const Pair* by_column(int stop) const { return &by_column_[index(stop, node_.column_count())]; }
+  const Pair* sums(int stop) const { return &sums_[index(stop, node_.actions)]; }  // By action.
+  int count(int stop, Side side) const {
+    return side == kLeft ? left_counts_[stop] : node_.size - left_counts_[stop];
+  }
   // A bound for the whole tree, infinite if a side is too small.
   double total(int stop) const;
 
-  // Offers the best tree with this root cut, if its bound leaves it a chance.
-  void search(int stop, const Cut& cut, Incumbent::Rank rank, Incumbent& incumbent) const;
+  // Offers the best tree with this root cut, if its bound leaves it a chance. Each side tries at
+  // most `tries` columns, in the order of their bounds.
+  void search(int stop, const Cut& cut, Incumbent::Rank rank, int tries,
+              Incumbent& incumbent) const;
 
  private:
   static std::size_t index(int stop, int width) { return static_cast<std::size_t>(stop) * width; }
-  double least_loss(int stop, Side side, const int* first, const int* last, double limit) const;
+  double least_loss(int stop, Side side, const std::vector<int>& rows, int tries,
+                    double limit) const;
 
   const Node& node_;
   const std::vector<Bins>& bins_;

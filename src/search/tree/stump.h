@@ -4,23 +4,19 @@
 #include <vector>
 
 #include "search/tree/cut.h"
+#include "search/tree/pair.h"
 
 namespace safepolicy::tree {
 
-// The losses and the number of rows in each of some cells: a column's codes, or its bins.
+// The losses and the number of rows at each code of a column.
 class Tally {
  public:
   Tally(int cells, int actions)
       : actions_(actions), losses_(static_cast<std::size_t>(cells) * actions), counts_(cells) {}
 
-  void add_loss(int cell, const double* loss) {
-    double* sums = &losses_[static_cast<std::size_t>(cell) * actions_];
-    for (int action = 0; action < actions_; ++action) sums[action] += loss[action];
-  }
-  void add_count(int cell) { ++counts_[cell]; }
   void add(int cell, const double* loss) {
-    add_loss(cell, loss);
-    add_count(cell);
+    add_values(&losses_[static_cast<std::size_t>(cell) * actions_], loss, actions_);
+    ++counts_[cell];
   }
 
   int cells() const { return static_cast<int>(counts_.size()); }

@@ -2,37 +2,40 @@
 
 #include <algorithm>
 
+#include "search/tree/stump.h"
+
 namespace safepolicy::tree {
 
-std::vector<double> Sweep::least_losses(const GrowingSide& side) {
+std::vector<double> Sweep::least_losses(GrowingSide& side) {
   side_ = &side;
-  least_.assign(side.sizes.size(), -kInfinity);  // Nothing improves on this, so gaps cost little.
+  fill_zeros(least_, side.sizes.size());  // No loss is below 0, so other cuts cost little.
   try_leaves();
   for (int column = 0; column < node_.column_count(); ++column) {
-    const auto is_live = [&](const auto& part) {
-      return part.bounds[column][side.lane] < part.limit;
-    };
-    if (std::none_of(side.stretches.begin(), side.stretches.end(), is_live)) continue;
+    const auto lives = [&](const auto& stretch) { return is_live(stretch, column); };
+    if (std::none_of(side.stretches.begin(), side.stretches.end(), lives)) continue;
     if (bins_[column].unordered) {
       try_levels(column);
-      continue;
+    } else {
+      node_.actions == 2 ? try_thresholds<2>(column) : try_thresholds<0>(column);
     }
-    for (const Box& box : find_boxes(column)) {
-      if (box.first_cut >= 0) try_box(column, box);
+    for (auto& stretch : side.stretches) {
+      if (lives(stretch))
+        stretch.limit = *std::max_element(&least_[stretch.first], &least_[stretch.last] + 1);
     }
   }
-  std::replace(least_.begin(), least_.end(), -kInfinity, kInfinity);
   return std::move(least_);
 }
 
 void Sweep::try_leaves() {
-  std::vector<double> sums(node_.actions);
-  int joined = 0;
   for (const auto& stretch : side_->stretches) {
-    for (int cut = stretch.first; cut <= stretch.last; ++cut) {
-      for (; joined < side_->sizes[cut]; ++joined)
-        add_values(sums.data(), loss(joined), node_.actions);
-      least_[cut] = std::min(stretch.limit, *std::min_element(sums.begin(), sums.end()));
+    std::fill(&least_[stretch.first], &least_[stretch.last] + 1, stretch.limit);
+    for (int action = 0; action < node_.actions; ++action) {
+      double sum = stops_.sums(stretch.stop)[action][side_->side];
+      int joined = stops_.count(stretch.stop, side_->side);
+      for (int cut = stretch.first; cut <= stretch.last && sum < stretch.limit; ++cut) {
+        for (; joined < side_->sizes[cut]; ++joined) sum += loss(joined)[action];
+        least_[cut] = std::min(least_[cut], sum);
+      }
     }
   }
 }
@@ -42,98 +45,149 @@ void Sweep::try_levels(int column) {
   Tally tally(ranked.distinct + 1, node_.actions);
   int joined = 0;
   for (const auto& stretch : side_->stretches) {
+    if (!is_live(stretch, column)) continue;
+    monitor_.check();
     for (int cut = stretch.first; cut <= stretch.last; ++cut) {
-      if (stretch.bounds[column][side_->lane] >= least_[cut]) continue;
       for (; joined < side_->sizes[cut]; ++joined)
         tally.add(ranked.codes[row(joined)], loss(joined));
       least_[cut] = best_stump(node_, column, tally, least_[cut]).loss;
-      monitor_.check();
     }
   }
 }
 
-// Repeats the bound of StumpBounds in detail. The tally has the losses of the rows that are on the
-// side throughout a stretch, and the counts of those that are there by its end.
-std::vector<Sweep::Box> Sweep::find_boxes(int column) const {
-  const Bins& bins = bins_[column];
-  std::vector<Box> boxes;
-  for (int pair = 0; pair < node_.actions * node_.actions; ++pair) {
-    const int before = pair / node_.actions;
-    const int after = pair % node_.actions;
-    if (before == after) continue;
-    boxes.push_back({before, after, false});
-    if (node_.columns[column].has_missing) boxes.push_back({before, after, true});
+// `kActions` is 0 where the number of actions is not known at compile time.
+template <int kActions>
+void Sweep::try_thresholds(int column) {
+  const int actions = kActions > 0 ? kActions : node_.actions;
+  boxes_.clear();
+  for (int a = 0; a < actions; ++a) {
+    for (int b = 0; b < a; ++b) {
+      boxes_.insert(boxes_.end(), {{a, b, false}, {b, a, false}});
+      if (node_.columns[column].has_missing)
+        boxes_.insert(boxes_.end(), {{a, b, true}, {b, a, true}});
+    }
   }
-  const int missing = bins.size();
-  const int min_leaf = node_.min_leaf > 1 ? node_.min_leaf : 0;  // A minimum of 1 needs no counts.
-  Tally tally(missing + 1, node_.actions);
-  std::vector<double> sums(node_.actions);
+  const std::uint16_t* bin_of_row = bins_[column].of_row.data();
+  fill_zeros(losses_, bins_[column].totals.size());
+  fill_zeros(counts_, bins_[column].first_code.size());
+  codes_.resize(node_.size);
+  const int* codes = node_.columns[column].codes.data();
+  int copied = 0;
   int joined = 0;
-  int counted = 0;
+  int counted = node_.min_leaf > 1 ? 0 : node_.size;  // A minimum of 1 needs no counts.
   for (const auto& stretch : side_->stretches) {
-    if (stretch.bounds[column][side_->lane] >= stretch.limit) continue;
-    for (; joined < side_->sizes[stretch.first]; ++joined) {
-      tally.add_loss(bins.of_row[row(joined)], loss(joined));
+    if (!is_live(stretch, column)) continue;
+    for (const int end = stops_.count(stretch.stop, side_->side); joined < end; ++joined) {
+      add_values(&losses_[std::size_t{bin_of_row[row(joined)]} * actions],
+                 side_->losses + joined * side_->stride * actions, actions);
     }
-    const int size = side_->sizes[stretch.last];
-    for (; min_leaf > 0 && counted < size; ++counted) tally.add_count(bins.of_row[row(counted)]);
-    sums = tally.total_losses();
-    for (Box& box : boxes) {
-      const auto change = [&](int bin) {
-        return tally.loss(bin, box.before) - tally.loss(bin, box.after);
-      };
-      double bound = sums[box.after] + kSplitCost + (box.missing_left ? change(missing) : 0);
-      int count = box.missing_left ? tally.count(missing) : 0;
-      for (int bin = 0; bin < missing; ++bin) {
-        bound += change(bin);
-        count += tally.count(bin);
-        if (bound - bins.open[bin] * tally.loss(bin, box.before) >= stretch.limit) continue;
-        if (count < min_leaf || size - count + bins.open[bin] * tally.count(bin) < min_leaf)
-          continue;
-        if (box.first_cut < 0) box.first_cut = stretch.first;
-        box.last_cut = stretch.last;
-        box.first_bin = std::min(box.first_bin, bin);
-        box.last_bin = std::max(box.last_bin, bin);
-      }
-    }
-    if (node_.actions > 2) monitor_.check();
+    for (const int end = side_->sizes[stretch.last]; counted < end; ++counted)
+      ++counts_[bin_of_row[row(counted)]];
+    for (const int end = side_->sizes[stretch.last]; copied < end; ++copied)
+      codes_[copied] = codes[row(copied)];
+    for (std::size_t i = 0; i < boxes_.size(); i += 2)
+      widen(column, stretch, boxes_[i], boxes_[i + 1]);
+    if (actions > 2) monitor_.check();
   }
-  return boxes;
+  for (Box& box : boxes_) try_box(column, box);
+}
+
+// Repeats the bound of StumpBounds bin by bin, and now with the leaf minimum. The lanes are a box
+// and its mirror image, which swaps the actions.
+void Sweep::widen(int column, const GrowingSide::Stretch& stretch, Box& box, Box& mirror) {
+  const Bins& bins = bins_[column];
+  const auto losses = [&, a = box.before, b = box.after](int bin) {
+    const double* by_action = &losses_[static_cast<std::size_t>(bin) * node_.actions];
+    return Pair{by_action[a], by_action[b]};
+  };
+  int first = 0;
+  int end = bins.size();
+  if (node_.min_leaf > 1) {
+    int before = (box.missing_left ? counts_[end] : 0) + counts_[first];
+    int after = (box.missing_left ? 0 : counts_[end]) + counts_[end - 1];
+    while (before < node_.min_leaf && first < end) before += counts_[++first];
+    while (after < node_.min_leaf && --end > first) after += counts_[end - 1];
+  }
+  const Pair* sums = stops_.sums(stretch.stop);
+  Pair bound = Pair{sums[box.after][side_->side], sums[box.before][side_->side]} + kSplitCost;
+  if (box.missing_left) bound += losses(bins.size()) - swapped(losses(bins.size()));
+  const Pair limit = both(stretch.limit);
+  int lowest[] = {end, end};
+  int highest[] = {-1, -1};
+  for (int bin = 0; bin < end; ++bin) {
+    const Pair loss = losses(bin);
+    bound += loss - swapped(loss);
+    const Pair here = bound - loss * bins.open[bin];
+    if (!either_below(here, limit) || bin < first) continue;
+    for (const int lane : {0, 1}) {
+      if (here[lane] >= limit[lane]) continue;
+      lowest[lane] = std::min(lowest[lane], bin);
+      highest[lane] = bin;
+    }
+  }
+  for (const int lane : {0, 1}) {
+    if (highest[lane] < 0) continue;
+    Box& one = lane == 0 ? box : mirror;
+    // A small side leaves wide boxes. Starting afresh costs one quick pass over the side, which
+    // is cheaper than keeping such a box, or than crossing a long gap in it.
+    if (one.first_cut >= 0) {
+      const int size = side_->sizes[stretch.first];
+      const int kept = one.last_bin - one.first_bin + 1;
+      const bool narrows =
+          size > 3 * side_->sizes[one.first_cut] && kept > 2 * (highest[lane] - lowest[lane] + 2);
+      const bool jumps = 8 * (size - side_->sizes[one.last_cut]) > node_.size;
+      if (narrows || jumps) try_box(column, one);
+    }
+    if (one.first_cut < 0)
+      one = {one.before, one.after, one.missing_left, stretch.first, 0, lowest[lane], 0};
+    one.last_cut = stretch.last;
+    one.first_bin = std::min(one.first_bin, lowest[lane]);
+    one.last_bin = std::max(one.last_bin, highest[lane]);
+  }
 }
 
 // A stump's loss is that of giving every row the action `after`, plus a prefix sum of the changes
-// to the action `before`. Only rows inside the box need the segment tree.
-void Sweep::try_box(int column, const Box& box) {
-  monitor_.check();
+// to the action `before`. Only rows inside the box need the segment tree. Empties the box.
+void Sweep::try_box(int column, Box& box) {
+  if (box.first_cut < 0) return;
+  if (node_.size > 1000) monitor_.check();
   const RankedColumn& ranked = node_.columns[column];
   const int first_code = bins_[column].first_code[box.first_bin];
   const unsigned cells = bins_[column].first_code[box.last_bin + 1] - first_code;
   const int left_missing = box.missing_left ? ranked.distinct : -1;
-  prefixes_.reset(static_cast<int>(cells));
+  const int actions[] = {box.after, box.before};
+  const int min_leaf = node_.min_leaf;
+  prefixes_.reset(cells);
   double outside = kSplitCost;
   int below = 0;
-  int joined = 0;
+  const int* codes = codes_.data();
+  const double* first_loss = side_->losses;
+  const std::ptrdiff_t stride = side_->stride * node_.actions;
+  std::ptrdiff_t joined = 0;
   const auto join_until = [&](int size, const auto& add_inside) {
     for (; joined < size; ++joined) {
-      const int code = ranked.codes[row(joined)];
-      const double* losses = loss(joined);
+      const int code = codes[joined];
+      const double* losses = first_loss + joined * stride;
       const int is_below = (code < first_code) | (code == left_missing);
       below += is_below;
-      outside += losses[box.after + is_below * (box.before - box.after)];
-      if (static_cast<unsigned>(code - first_code) < cells) {
-        add_inside(code - first_code, losses[box.before] - losses[box.after]);
-      }
+      outside += losses[actions[is_below]];
+      const auto cell = static_cast<unsigned>(code - first_code);
+      if (cell < cells) add_inside(cell, losses[actions[1]] - losses[actions[0]]);
     }
   };
   join_until(side_->sizes[box.first_cut],
-             [&](int cell, double change) { prefixes_.add_later(cell, change); });
+             [&](unsigned cell, double change) { prefixes_.add_later(cell, change); });
   prefixes_.rebuild();
-  for (int cut = box.first_cut; cut <= box.last_cut; ++cut) {
-    join_until(side_->sizes[cut], [&](int cell, double change) { prefixes_.add(cell, change); });
-    const int fewest = node_.min_leaf - below;
-    const int most = joined - node_.min_leaf - below;
-    least_[cut] = outside + prefixes_.least(fewest, most, least_[cut] - outside);
+  for (int cut = box.first_cut, last = box.last_cut; cut <= last; ++cut) {
+    const int size = side_->sizes[cut];
+    join_until(size, [&](unsigned cell, double change) { prefixes_.add(cell, change); });
+    double least = prefixes_.least();
+    if (min_leaf > 1 && outside + least < least_[cut]) {
+      least = prefixes_.least(min_leaf - below, size - min_leaf - below, least_[cut] - outside);
+    }
+    least_[cut] = std::min(least_[cut], outside + least);
   }
+  box.first_cut = -1;
 }
 
 }  // namespace safepolicy::tree

@@ -4,27 +4,26 @@
 #include <vector>
 
 #include "search/monitor.h"
-#include "search/tree/bins.h"
 #include "search/tree/prefix_tree.h"
-#include "search/tree/stump.h"
+#include "search/tree/stops.h"
 
 namespace safepolicy::tree {
 
-// One side of a root cut that moves so that rows only join the side.
+// One side of a root cut, which moves so that rows only join that side.
 struct GrowingSide {
-  // Neighbouring cuts, from `first` to `last`, that were bounded together. Only a loss below
-  // `limit` on this side can improve on the incumbent.
+  // Neighbouring cuts, `first` to `last`, that one stop bounds. Only a loss below `limit` on this
+  // side can improve on the incumbent.
   struct Stretch {
     int first;
     int last;
+    int stop;
     double limit;
-    const Pair* bounds;  // By column.
   };
 
-  int lane = 0;                    // Of the bounds.
-  const int* rows = nullptr;       // Row i to join is rows[i * stride].
-  const double* losses = nullptr;  // Of those rows, in the same order.
-  std::ptrdiff_t stride = 1;
+  Side side;
+  const int* rows;       // Row i to join is rows[i * stride].
+  const double* losses;  // Of those rows, in the same order.
+  std::ptrdiff_t stride;
   std::vector<int> sizes;  // The number of rows at each cut.
   std::vector<Stretch> stretches;
 };
@@ -32,38 +31,47 @@ struct GrowingSide {
 // Finds the exact best stump at each cut of the stretches, in O(n log n) a column at worst.
 class Sweep {
  public:
-  Sweep(const Node& node, const std::vector<Bins>& bins, Monitor& monitor)
-      : node_(node), bins_(bins), monitor_(monitor) {}
+  Sweep(const Node& node, const std::vector<Bins>& bins, const Stops& stops, Monitor& monitor)
+      : node_(node), bins_(bins), stops_(stops), monitor_(monitor) {}
 
-  // The least loss of a leaf or stump at each cut, capped at its stretch's limit. It is infinite
-  // between the stretches.
-  std::vector<double> least_losses(const GrowingSide& side);
+  // The least loss of a leaf or stump at each cut of the stretches, capped at their limits.
+  std::vector<double> least_losses(GrowingSide& side);
 
  private:
-  // Stumps with given actions and a given side for missing values, and the ranges of root cuts
+  // The stumps with given actions and a given side for missing values, and the ranges of root cuts
   // and of bins outside which their bounds rule them out.
   struct Box {
     int before;
     int after;
     bool missing_left;
-    int first_cut = -1;
+    int first_cut = -1;  // Until a stump survives.
     int last_cut = -1;
-    int first_bin = std::numeric_limits<int>::max();
-    int last_bin = -1;
+    int first_bin = 0;
+    int last_bin = 0;
   };
 
+  bool is_live(const GrowingSide::Stretch& stretch, int column) const {
+    return stops_.by_column(stretch.stop)[column][side_->side] < stretch.limit;
+  }
   int row(int i) const { return side_->rows[i * side_->stride]; }
   const double* loss(int i) const { return side_->losses + i * side_->stride * node_.actions; }
   void try_leaves();
   void try_levels(int column);
-  std::vector<Box> find_boxes(int column) const;
-  void try_box(int column, const Box& box);
+  template <int kActions>
+  void try_thresholds(int column);
+  void widen(int column, const GrowingSide::Stretch& stretch, Box& box, Box& mirror);
+  void try_box(int column, Box& box);
 
   const Node& node_;
   const std::vector<Bins>& bins_;
+  const Stops& stops_;
   Monitor& monitor_;
   const GrowingSide* side_ = nullptr;
-  std::vector<double> least_;
+  std::vector<double> least_;   // By cut.
+  std::vector<double> losses_;  // By bin and action, of the rows there throughout a stretch.
+  std::vector<int> counts_;     // By bin, of the rows there by its end.
+  std::vector<int> codes_;      // Of the rows that have joined, in their order.
+  std::vector<Box> boxes_;
   PrefixTree prefixes_;
 };
 

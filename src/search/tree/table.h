@@ -35,19 +35,22 @@ class CutTable {
     int end_added;
   };
   struct Group {
+    int first_column;
     int first_atom;
     int first_entry;
   };
   template <int kActions>
   class Pass;
 
-  void add_group(int first_column, int end_column, const std::vector<std::vector<Cut>>& cuts);
+  int group_count() const { return static_cast<int>(groups_.size()) - 1; }
+  void add_cuts(const Rows& rows, int column, int place, int atoms);
+  void find_atoms();
 
   const Node& node_;
   std::vector<Group> groups_;  // With one more to mark the end.
   std::vector<Entry> entries_;
   std::vector<int> added_;
-  std::vector<std::vector<std::uint8_t>> atoms_;  // By group, then row; from the group's first.
+  std::vector<std::uint16_t> atoms_;  // By row, then group.
 };
 
 }  // namespace safepolicy::tree
