@@ -125,11 +125,12 @@ sql_ifelse <- function(scope, test, yes, no) {
   truth <- sql_truth(test)
   if (is.null(truth) || !all_defined(yes, no)) return(NULL)
   choose <- function(results) sql_case(c(truth, paste("NOT", truth)), results)
-  if (is.character(yes$constant) && is.character(no$constant)) {
+  branches <- list(yes, no)
+  if (all(vapply(branches, function(value) is.character(value$constant), logical(1)))) {
     return(sql_value("text", choose(c(yes$sql, no$sql))))
   }
-  if (!is_quantity(yes) || !is_quantity(no)) return(NULL)
+  if (!all(vapply(branches, is_quantity, logical(1)))) return(NULL)
   chosen <- choose(c(sql_numeric(yes), sql_numeric(no)))
-  if (yes$kind != "logical" || no$kind != "logical") return(sql_value("numeric", chosen))
+  if (any(c(yes$kind, no$kind) != "logical")) return(sql_value("numeric", chosen))
   sql_value("logical", sprintf("(%s = 1)", chosen))
 }

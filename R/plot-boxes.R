@@ -17,7 +17,7 @@ column_aes <- function(...) ggplot2::aes(!!!rlang::syms(rlang::list2(...)))
 
 draw_box_panel <- function(data, panel_params, coord) {
   boxes <- coord$transform(data, panel_params)
-  grid::recordGrob(draw(boxes), list(draw = draw_boxes, boxes = boxes))
+  grid::recordGrob(draw_boxes(boxes), list(draw_boxes = draw_boxes, boxes = boxes))
 }
 
 box_line_height <- 1.15

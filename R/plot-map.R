@@ -14,16 +14,18 @@ plot_map <- function(policy, data, covariates, at) {
     x <- prediction_frame(view$specs, rows)
     styles$name[match(rule_actions(policy$rule, x, view$fallback), styles$action)]
   }
+  shown <- if (view$has_rows && !is.na(names[1])) view$data
   ggplot2::ggplot() +
     decision_tiles(map_tiles(axes, held, decide)) +
-    (if (!is.null(data)) map_points(axes, view$data, decide, styles)) +
+    (if (!is.null(shown)) map_points(axes, shown, decide, styles)) +
     decision_scale(styles) +
     axis_scale(axes[[1]], ggplot2::scale_x_continuous, across = TRUE) +
     axis_scale(axes[[2]], ggplot2::scale_y_continuous, across = FALSE) +
-    policy_labels(policy, map_caption(held, data)) +
+    policy_labels(policy, if (!is.na(names[1])) map_caption(held, shown)) +
     plot_theme() +
     ggplot2::theme(
-      panel.grid.major = ggplot2::element_blank(), axis.ticks = ggplot2::element_line()
+      panel.grid.major = ggplot2::element_blank(), axis.ticks = ggplot2::element_line(),
+      plot.margin = ggplot2::margin(6, 16, 6, 6)
     )
 }
 
@@ -122,7 +124,7 @@ map_tiles <- function(axes, held, decide) {
   for (side in 1:2) grid[axes[[side]]$name] <- list(axes[[side]]$values[cells[[side]]])
   decisions <- matrix(decide(list2DF(grid, nrow(cells))), length(across$low))
   if (all(is.na(decisions))) {
-    refuse("The policy cannot decide any of this map. Check the levels in {.arg data} or {.arg at}.")
+    refuse("The policy cannot decide any of this map. Check the values in {.arg at}.")
   }
   decisions[is.na(decisions)] <- ""
   rows <- runs_of(apply(decisions, 2, paste, collapse = "\n"), up)

@@ -86,7 +86,7 @@ decision_tiles <- function(tiles) {
     xmin = "xmin", xmax = "xmax", ymin = "ymin", ymax = "ymax", fill = "decision",
     colour = "decision"
   )
-  ggplot2::geom_rect(mapping, tiles, linewidth = 0.15)
+  ggplot2::geom_rect(mapping, tiles, linewidth = 0.15, show.legend = TRUE)
 }
 
 shorten_text <- function(text, width) {
