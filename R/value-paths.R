@@ -54,7 +54,8 @@ bonus_path <- function(study, rules = tree_rules(), bonuses = NULL, method = "tw
 #' one. Every budget has the same folds and scores. Where the gain is no more than `at_random`,
 #' targeting has not been shown to beat a lottery.
 #'
-#' The folds run on the current [future::plan()], with the same result on any plan.
+#' Each budget that binds takes a constrained search in each fold, so on a large study give few
+#' budgets. The folds run on the current [future::plan()], with the same result on any plan.
 #'
 #' @inheritParams welfare_policy
 #' @param budgets A numeric vector of caps on the share treated, each from 0 to 1.

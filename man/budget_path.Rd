@@ -38,7 +38,8 @@ one. Every budget has the same folds and scores. Where the gain is no more than 
 targeting has not been shown to beat a lottery.
 }
 \details{
-The folds run on the current \code{\link[future:plan]{future::plan()}}, with the same result on any plan.
+Each budget that binds takes a constrained search in each fold, so on a large study give few
+budgets. The folds run on the current \code{\link[future:plan]{future::plan()}}, with the same result on any plan.
 }
 \examples{
 \dontshow{if (requireNamespace("causaldata", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
