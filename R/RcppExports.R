@@ -57,6 +57,10 @@ bootstrap_quantile_cpp <- function(totals, weights, critical) {
     .Call(`_safepolicy_bootstrap_quantile_cpp`, totals, weights, critical)
 }
 
+cluster_sums_cpp <- function(values, cluster) {
+    .Call(`_safepolicy_cluster_sums_cpp`, values, cluster)
+}
+
 search_tree_cpp <- function(columns, rewards, depth, min_leaf, threads, time_limit, most_seconds, progress) {
     .Call(`_safepolicy_search_tree_cpp`, columns, rewards, depth, min_leaf, threads, time_limit, most_seconds, progress)
 }

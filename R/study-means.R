@@ -3,8 +3,8 @@
 # Clusters come in order of first appearance; without clusters, each row is its own.
 cluster_sums <- function(values, cluster) {
   if (is.null(cluster)) return(values)
-  sums <- unname(rowsum(values, cluster, reorder = FALSE))
-  if (is.matrix(values)) sums else sums[, 1]
+  if (!is.matrix(values)) return(cluster_sums_cpp(values, cluster))
+  unname(rowsum(values, cluster, reorder = FALSE))
 }
 
 # The variance is the CR2 sandwich, which is var(values) / n for equal weights. The degrees of

@@ -10,8 +10,8 @@ normal <- function(x, shift) x$x3 + shift + rnorm(nrow(x))
 rare <- function(rate) function(x, shift) rbinom(nrow(x), 1, rate + shift)
 
 # Mostly zeros, then log-normal amounts with a mean of 100. Treatment changes the rate.
-spend <- function(rate) {
-  function(x, shift) rare(rate)(x, shift / 100) * rlnorm(nrow(x), log(100) - 0.5)
+spend <- function(rate, sdlog = 1) {
+  function(x, shift) rare(rate)(x, shift / 100) * rlnorm(nrow(x), log(100) - sdlog^2 / 2, sdlog)
 }
 
 in_clusters <- function(size) {
@@ -56,6 +56,9 @@ designs <- list(
   "spend pays its cost, one candidate" = design(
     y = spend(0.002), effect = constant(2), cost = 2, baseline = 1, rules = no_one
   ),
+  "heavier tail pays its cost, one candidate" = design(
+    y = spend(0.002, 1.5), effect = constant(2), cost = 2, baseline = 1, rules = no_one
+  ),
   "rare event pays its cost, one candidate" = design(
     y = rare(0.002), effect = constant(0.02), cost = 0.02, baseline = 1, rules = no_one
   ),
@@ -87,6 +90,11 @@ designs <- list(
     n = 1000, chance = confounded, known = FALSE, rules = everyone,
     y = function(x, shift) rbinom(nrow(x), 1, plogis(3 * x$x3 - 4.5))
   ),
+  "ten weak confounders" = design(
+    n = 500, x = function(n) setNames(data.frame(matrix(rnorm(10 * n), n)), paste0("x", 1:10)),
+    chance = function(x) plogis(rowSums(x[1:10]) / 8), known = FALSE, rules = everyone,
+    y = function(x, shift) rowSums(x[1:10]) / 8 + rnorm(nrow(x))
+  ),
   "harm hidden without overlap" = design(
     n = 1000, chance = function(x) 0.5 * (x$x1 < 0.8), known = FALSE, rules = everyone,
     effect = function(x) ifelse(x$x1 < 0.8, 0.5, -2)
@@ -104,7 +112,8 @@ draw_study <- function(design) {
   x$arm <- as.double((if (design$whole) draws[x$id] else draws) < x$chance)
   x$y <- design$y(x, x$arm * design$effect(x))
   given <- list(propensity = if (design$known) "chance", cluster = x$id)
-  do.call(policy_study, c(list(y ~ x1 + x2 + x3, x, "arm"), given, design$study))
+  formula <- reformulate(grep("^x", names(x), value = TRUE), "y")
+  do.call(policy_study, c(list(formula, x, "arm"), given, design$study))
 }
 
 # An even grid of covariates, on which gains are exact up to its mesh.
