@@ -4,7 +4,7 @@
 # Returns plain data: the expression with workspace constants written in, the columns that it
 # reads and their types, and any functions of the user's own.
 capture_expression <- function(expr, env, data) {
-  if (!reads_column(expr, data)) refuse_unknown_names(expr)
+  if (!reads_column(expr, data)) refuse_unknown_names(expr, data)
   functions <- list()
   rewrite <- function(part, is_condition = FALSE) {
     if (!is.language(part) || length(variable_names(part)) == 0) return(part)
@@ -41,12 +41,12 @@ called_names <- function(expr) {
 
 reads_column <- function(expr, data) any(variable_names(expr) %in% names(data))
 
-refuse_unknown_names <- function(expr) {
+refuse_unknown_names <- function(expr, data) {
   unknown <- variable_names(expr)
   if (length(unknown) == 0) refuse("{.code {deparse1(expr)}} must use a column of the data.")
   refuse(c(
     "The data has no usable column {.var {unknown}}.",
-    i = "Name columns of the data. A rule cannot use the outcome or the treatment."
+    i = "It offers {.var {names(data)}}. A rule cannot use the outcome or the treatment."
   ))
 }
 
@@ -55,7 +55,7 @@ workspace_constant <- function(expr, env, data, is_condition) {
   known <- vapply(variable_names(expr), exists, logical(1), envir = env)
   value <- if (all(known) && !is_condition) eval(expr, env)
   if (is.null(value) || !is.atomic(value) || has_study_rows(value, data)) {
-    refuse_unknown_names(expr)
+    refuse_unknown_names(expr, data)
   }
   value
 }

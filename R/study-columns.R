@@ -65,7 +65,10 @@ describe_rows <- function(rows) {
 
 # The labels that occur: in a factor's own order, or else in an order that no locale changes.
 observed_levels <- function(values) {
-  if (!is.factor(values)) return(sort(enc2utf8(unique(values)), method = "radix"))
+  if (!is.factor(values)) {
+    labels <- unique(values)
+    return(labels[order(enc2utf8(labels), na.last = NA, method = "radix")])
+  }
   labels <- levels(values)[tabulate(values, nlevels(values)) > 0]
   labels[!is.na(labels)]
 }
@@ -81,7 +84,7 @@ as_levels <- function(values, known) {
 
 # Text that is really numbers, an identifier or a misspelt label must not become a factor.
 check_categories <- function(values, labels, name) {
-  if (!all(validUTF8(labels))) {
+  if (!all(validEnc(labels))) {
     refuse(c(
       "{.var {name}} holds text that is not valid in this encoding.",
       i = "Read the file again and state its encoding, such as {.code fileEncoding = \"latin1\"}."
@@ -89,7 +92,7 @@ check_categories <- function(values, labels, name) {
   }
   if (looks_like_numbers(labels, declared = is.factor(values))) {
     refuse(c(
-      "{.var {name}} holds numbers or dates as text, such as {.val {utils::head(labels, 3)}}.",
+      "{.var {name}} holds numbers or dates as text, such as {.val {odd_labels(labels)}}.",
       i = "Convert it to numbers or dates. If these are a few categories, make it a factor."
     ))
   }
@@ -102,10 +105,15 @@ check_categories <- function(values, labels, name) {
   twins <- twin_labels(labels, ignore_case = !is.factor(values))
   if (length(twins) > 0) {
     refuse(c(
-      "{.var {name}} has labels that differ only in case or spaces: {.val {twins}}.",
+      "{.var {name}} has labels that differ only in case, spaces or encoding: {.val {twins}}.",
       i = "Give each category one spelling. If case tells them apart, make it a factor."
     ))
   }
+}
+
+# A few labels to show, starting with those that kept the column from being read as numbers.
+odd_labels <- function(labels) {
+  utils::head(labels[order(!is.na(suppressWarnings(as.double(labels))))], 3)
 }
 
 looks_like_numbers <- function(labels, declared) {
@@ -116,8 +124,12 @@ looks_like_numbers <- function(labels, declared) {
   mean(grepl(number, labels, perl = TRUE) | grepl(date, labels)) > 0.5
 }
 
+# Labels that read the same: alike but for spaces, invisible marks or how an accent is stored.
 twin_labels <- function(labels, ignore_case) {
-  keys <- trimws(labels, whitespace = "[\\h\\v]")
-  if (ignore_case) keys <- tolower(keys)
+  keys <- utf8::utf8_normalize(
+    enc2utf8(labels),
+    map_case = ignore_case, map_compat = TRUE, remove_ignorable = TRUE
+  )
+  keys <- trimws(gsub("\\s+", " ", keys))
   labels[keys %in% keys[duplicated(keys)]]
 }

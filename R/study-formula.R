@@ -88,7 +88,7 @@ read_yes_no <- function(values, name) {
     example <- sprintf("%s == \"%s\"", name, labels[length(labels)])
     refuse(c(
       "The outcome {.var {name}} must be numeric, logical or yes/no.",
-      x = "It has {length(labels)} label{?s}, such as {.val {utils::head(labels, 4)}}.",
+      x = "It has {length(labels)} label{?s}, such as {.val {odd_labels(labels)}}.",
       i = "Convert it to numbers, or name the event, as in {.code {example} ~ ...}."
     ))
   }

@@ -96,12 +96,22 @@ test_that("text that is no category is refused by name", {
     format(as.Date("2020-01-01") + round(9 * data$x2)), factor(round(data$x1, 1))
   )
   for (text in disguises) expect_refusal(toy_study(cbind(data, v = text), y ~ .), "`v`.*as text")
+  expect_refusal(toy_study(cbind(data, v = disguises[[4]]), y ~ .), "such as \"n/a\"")
   expect_refusal(toy_study(cbind(data, who = paste0("p", 1:400)), y ~ .), "`who`.*identifier")
   expect_refusal(toy_study(cbind(data, X = 1:400), y ~ .), "`X`.*identifier")
   expect_refusal(toy_study(cbind(data, user_id = 1:40), y ~ .), "`user_id`.*identifier")
-  expect_refusal(toy_study(transform(data, site = c("a", "A ")), y ~ .), "case or spaces")
+  twins <- list(c("a", "A "), c("a b", "a\u00a0b"), c("\u00fc", "u\u0308"), c("a", "a\u200b"))
+  for (pair in twins) expect_refusal(toy_study(transform(data, site = pair)), "`site`.*differ only")
   bands <- cbind(data, age = c("18-24", "25-34", "35-64", "65+"), X = 1:400)
   expect_named(toy_study(bands, y ~ . - X)$x$specs, c("x1", "x2", "site", "age"))
+})
+
+test_that("accented labels survive a locale that cannot show them", {
+  data <- toy_trial()
+  expected <- effects(data)
+  data$site[data$site == "d"] <- rawToChar(as.raw(c(0x64, 0xc3, 0xbc)))
+  withr::local_locale(LC_CTYPE = "C")
+  expect_equal(effects(data), expected)
 })
 
 test_that("the dot leaves out columns that have a role, and formulas read only the data", {
