@@ -1,6 +1,7 @@
 #include "search/tree/sweep.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "search/tree/stump.h"
 
@@ -146,6 +147,17 @@ void Sweep::widen(int column, const GrowingSide::Stretch& stretch, Box& box, Box
   }
 }
 
+// Gives a cell of the segment tree only to the codes that the first `size` rows have, which on a
+// small side are few. Cell 0 stays empty. Returns the number of cells.
+int Sweep::number_cells(int first_code, unsigned span, int size) {
+  fill_zeros(cell_of_code_, span + 1);
+  for (int i = 0; i < size; ++i)
+    cell_of_code_[std::min<unsigned>(codes_[i] - first_code, span)] = 1;
+  cell_of_code_.pop_back();
+  std::partial_sum(cell_of_code_.begin(), cell_of_code_.end(), cell_of_code_.begin());
+  return cell_of_code_.back() + 1;
+}
+
 // A stump's loss is that of giving every row the action `after`, plus a prefix sum of the changes
 // to the action `before`. Only rows inside the box need the segment tree. Empties the box.
 void Sweep::try_box(int column, Box& box) {
@@ -153,11 +165,11 @@ void Sweep::try_box(int column, Box& box) {
   if (node_.size > 1000) monitor_.check();
   const RankedColumn& ranked = node_.columns[column];
   const int first_code = bins_[column].first_code[box.first_bin];
-  const unsigned cells = bins_[column].first_code[box.last_bin + 1] - first_code;
+  const unsigned span = bins_[column].first_code[box.last_bin + 1] - first_code;
   const int left_missing = box.missing_left ? ranked.distinct : -1;
   const int actions[] = {box.after, box.before};
   const int min_leaf = node_.min_leaf;
-  prefixes_.reset(cells);
+  prefixes_.reset(number_cells(first_code, span, side_->sizes[box.last_cut]));
   double outside = kSplitCost;
   int below = 0;
   const int* codes = codes_.data();
@@ -171,16 +183,16 @@ void Sweep::try_box(int column, Box& box) {
       const int is_below = (code < first_code) | (code == left_missing);
       below += is_below;
       outside += losses[actions[is_below]];
-      const auto cell = static_cast<unsigned>(code - first_code);
-      if (cell < cells) add_inside(cell, losses[actions[1]] - losses[actions[0]]);
+      const auto offset = static_cast<unsigned>(code - first_code);
+      if (offset < span) add_inside(cell_of_code_[offset], losses[actions[1]] - losses[actions[0]]);
     }
   };
   join_until(side_->sizes[box.first_cut],
-             [&](unsigned cell, double change) { prefixes_.add_later(cell, change); });
+             [&](int cell, double change) { prefixes_.add_later(cell, change); });
   prefixes_.rebuild();
   for (int cut = box.first_cut, last = box.last_cut; cut <= last; ++cut) {
     const int size = side_->sizes[cut];
-    join_until(size, [&](unsigned cell, double change) { prefixes_.add(cell, change); });
+    join_until(size, [&](int cell, double change) { prefixes_.add(cell, change); });
     double least = prefixes_.least();
     if (min_leaf > 1 && outside + least < least_[cut]) {
       least = prefixes_.least(min_leaf - below, size - min_leaf - below, least_[cut] - outside);

@@ -60,6 +60,7 @@ class Sweep {
   template <int kActions>
   void try_thresholds(int column);
   void widen(int column, const GrowingSide::Stretch& stretch, Box& box, Box& mirror);
+  int number_cells(int first_code, unsigned span, int size);
   void try_box(int column, Box& box);
 
   const Node& node_;
@@ -72,6 +73,7 @@ class Sweep {
   std::vector<int> counts_;     // By bin, of the rows there by its end.
   std::vector<int> codes_;      // Of the rows that have joined, in their order.
   std::vector<Box> boxes_;
+  std::vector<int> cell_of_code_;
   PrefixTree prefixes_;
 };
 
