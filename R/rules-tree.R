@@ -14,7 +14,7 @@
 #' @param covariates A one-sided formula that picks from the study's covariates, or `NULL` for all.
 #' @param depth The most splits between the root and a leaf: a whole number from 0 to 10.
 #' @param min_leaf The fewest rows in a leaf, whatever their weights: a whole number. `NULL` takes
-#'   the square root of the number of rows searched; `vignette("speed")` shows why.
+#'   half the square root of the number of rows searched; `vignette("speed")` shows why.
 #' @param time_limit Seconds allowed for each search; a learner may run several. A search that
 #'   runs out of time gives its best tree so far, and the fit is marked as not exact.
 #' @return A rule class, for the `rules` argument of any learner.
@@ -29,7 +29,7 @@ tree_rules <- function(covariates = NULL, depth = 2, min_leaf = NULL, time_limit
   new_rules("tree_rules", covariates, depth = depth, min_leaf = min_leaf, time_limit = time_limit)
 }
 
-default_min_leaf <- function(size) max(1, ceiling(sqrt(size)))
+default_min_leaf <- function(size) max(1, ceiling(sqrt(size) / 2))
 
 #' @export
 best_rule.tree_rules <- function(rules, x, scores) {

@@ -12,7 +12,7 @@ tree_rules(covariates = NULL, depth = 2, min_leaf = NULL, time_limit = Inf)
 \item{depth}{The most splits between the root and a leaf: a whole number from 0 to 10.}
 
 \item{min_leaf}{The fewest rows in a leaf, whatever their weights: a whole number. \code{NULL} takes
-the square root of the number of rows searched; \code{vignette("speed")} shows why.}
+half the square root of the number of rows searched; \code{vignette("speed")} shows why.}
 
 \item{time_limit}{Seconds allowed for each search; a learner may run several. A search that
 runs out of time gives its best tree so far, and the fit is marked as not exact.}

@@ -26,7 +26,7 @@ Bins::Bins(const Node& node, int column) : of_row(node.size) {
   constexpr double kMostBins = 16384;
   const RankedColumn& ranked = node.columns[column];
   unordered = ranked.unordered;
-  const double wanted = std::min(1.5 * std::sqrt(node.size), kMostBins);
+  const double wanted = std::min(1.5 * std::sqrt(node.size * (node.actions / 2.0)), kMostBins);
   const int width = unordered || ranked.distinct <= wanted ? -1 : std::ceil(node.size / wanted);
 
   std::vector<int> of_code(ranked.distinct + 1);  // First the code's rows, then its bin.

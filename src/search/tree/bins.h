@@ -9,9 +9,9 @@
 
 namespace safepolicy::tree {
 
-// A column's codes in about sqrt(n) bins, and one more for missing values. At that width, a table
-// of two columns' bins costs as much to read as to fill, and the loss within a bin is below the
-// gap between the best tree and a typical one even on pure noise.
+// A column's codes in about sqrt(rows * actions) bins, and one more for missing values. At that
+// width, a table of two columns' bins costs as much to read as to fill, and the loss within a bin
+// is below the gap between the best tree and a typical one even on pure noise.
 struct Bins {
   Bins() = default;
   Bins(const Node& node, int column);

@@ -86,11 +86,41 @@ void Sweep::try_thresholds(int column) {
       ++counts_[bin_of_row[row(counted)]];
     for (const int end = side_->sizes[stretch.last]; copied < end; ++copied)
       codes_[copied] = codes[row(copied)];
-    for (std::size_t i = 0; i < boxes_.size(); i += 2)
-      widen(column, stretch, boxes_[i], boxes_[i + 1]);
-    if (actions > 2) monitor_.check();
+    if (actions > 2) bound_actions(column, stretch);
+    for (std::size_t i = 0; i < boxes_.size(); i += 2) {
+      Box& box = boxes_[i];
+      if (actions > 2 && std::max(by_action_[box.before], by_action_[box.after]) >= stretch.limit)
+        continue;
+      widen(column, stretch, box, boxes_[i + 1]);
+    }
   }
   for (Box& box : boxes_) try_box(column, box);
+}
+
+// Bounds the stumps that use each action, which spares most of the pairs of actions.
+void Sweep::bound_actions(int column, const GrowingSide::Stretch& stretch) {
+  monitor_.check();
+  const Bins& bins = bins_[column];
+  const std::size_t actions = node_.actions;
+  const double* missing = &losses_[bins.size() * actions];
+  std::vector<Pair> sides(actions);  // The lanes are the rows before and after a bin.
+  for (std::size_t a = 0; a < actions; ++a)
+    sides[a] = Pair{0, stops_.sums(stretch.stop)[a][side_->side] - missing[a]};
+  std::vector<Pair> bounds(actions, both(kInfinity));
+  for (int bin = 0; bin < bins.size(); ++bin) {
+    const double* loss = &losses_[bin * actions];
+    const Pair left_out{bins.open[bin], 0};
+    Pair least = both(kInfinity);
+    for (std::size_t a = 0; a < actions; ++a) {
+      sides[a] += Pair{1, -1} * loss[a];
+      least = lesser(least, sides[a] - left_out * loss[a]);
+    }
+    for (std::size_t a = 0; a < actions; ++a)
+      bounds[a] = lesser(bounds[a], sides[a] - left_out * loss[a] + swapped(least));
+  }
+  const double rest = *std::min_element(missing, missing + actions) + kSplitCost;
+  by_action_.clear();
+  for (const Pair bound : bounds) by_action_.push_back(std::min(bound[0], bound[1]) + rest);
 }
 
 // Repeats the bound of StumpBounds bin by bin, and now with the leaf minimum. The lanes are a box

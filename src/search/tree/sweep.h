@@ -59,6 +59,7 @@ class Sweep {
   void try_levels(int column);
   template <int kActions>
   void try_thresholds(int column);
+  void bound_actions(int column, const GrowingSide::Stretch& stretch);
   void widen(int column, const GrowingSide::Stretch& stretch, Box& box, Box& mirror);
   int number_cells(int first_code, unsigned span, int size);
   void try_box(int column, Box& box);
@@ -72,6 +73,7 @@ class Sweep {
   std::vector<double> losses_;  // By bin and action, of the rows there throughout a stretch.
   std::vector<int> counts_;     // By bin, of the rows there by its end.
   std::vector<int> codes_;      // Of the rows that have joined, in their order.
+  std::vector<double> by_action_;
   std::vector<Box> boxes_;
   std::vector<int> cell_of_code_;
   PrefixTree prefixes_;
