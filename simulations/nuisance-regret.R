@@ -4,7 +4,7 @@
 library(safepolicy)
 options(safepolicy.threads = 1)
 
-runs <- c(regret = 40, coverage = 1000)
+runs <- c(regret = 20, coverage = 1000)
 given <- as.integer(commandArgs(trailingOnly = TRUE))
 runs[seq_along(given)] <- given
 rows <- 2000
@@ -94,7 +94,10 @@ coverage_row <- function(design) {
 show_table <- function(title, designs, row) {
   set.seed(1)
   cat(title, "(Monte Carlo standard errors in brackets)\n")
-  print(noquote(t(sapply(designs, row))))
+  for (name in names(designs)) {
+    cells <- row(designs[[name]])
+    cat(format(name, width = 22), sprintf("%s %-15s", names(cells), cells), "\n")
+  }
 }
 
 if (runs[["regret"]] > 0) show_table("Regret", designs, regret_row)

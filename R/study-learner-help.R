@@ -1,0 +1,84 @@
+#' Nuisance learners
+#'
+#' A nuisance learner is the regression behind a study's scores. It models the outcome in each arm
+#' and, if you do not give it, the propensity. It also serves as the model of the effect in
+#' [margin_policy()]. Choose one with the `learner` argument. A row's score never uses a model that
+#' has seen the row's own outcome.
+#'
+#' | `learner` | Model | Use it when |
+#' |---|---|---|
+#' | `"additive"` | Lines, curves, steps and pairwise interactions | In doubt; it is the default |
+#' | `"linear"` | Lines alone | An analysis plan fixes a linear adjustment |
+#' | `"forest"` | A regression forest, by ranger | You expect three-way interactions |
+#' | A function | Your own | You have a model that you trust |
+#'
+#' @section The additive and linear learners:
+#' Both start from a ridge regression on all covariates, which is logistic if the target takes two
+#' values. A covariate with a clear effect gets a penalty of its own, so that it is hardly shrunk.
+#' With no signal the model is close to the mean. Penalties are set by restricted maximum
+#' likelihood, allowing for unequal weights and for clusters.
+#'
+#' The additive learner then tests the residuals, and adds what passes:
+#'
+#' 1. A penalised linear spline in any covariate, with up to 12 degrees of freedom.
+#' 2. The product of any two of the 30 columns that matter most.
+#' 3. A bilinear spline surface in any two of the 10 columns that matter most.
+#' 4. A sharp step in a spline, or a sharp corner in an interaction.
+#'
+#' Neither draws random numbers, nor depends on units, on the order of rows or columns, or on the
+#' number of threads. Lines are continued for half the training range beyond each end of it, and
+#' all is flat from there. Far outliers in a covariate are pulled in. With more than 250 columns
+#' (500, given 20 rows a column), only those with a clear effect enter.
+#'
+#' @section The forest:
+#' It has 200 trees, takes its seed from R, and is shrunk towards the mean by as much as its
+#' out-of-bag predictions call for. It is far slower than the other two.
+#'
+#' @section Your own learner:
+#' Give a `function(x, y, weights)` that returns a `function(x)`, which in turn returns one finite
+#' number for each row, on the scale of `y`. For a propensity, `y` is 0 or 1.
+#'
+#' `x` is a numeric matrix with named columns, no intercept and no missing values. A factor has an
+#' indicator for each level (one in all, if it has two levels), and an ordered factor has one for
+#' each step up. Missing numbers are set to the median and marked in a further column. So columns
+#' can be constant or collinear. If there are no columns, or `y` is constant, the mean is used and
+#' your function is not called.
+#'
+#' @section How the default compares:
+#' Each simulated study has 2,000 rows, six normal covariates and unit noise. The propensity is
+#' known in the trials and estimated in the confounded designs. [welfare_policy()] learns a tree of
+#' depth 2 from the default scores, and from those of grf's causal forest (500 trees, a quarter of
+#' its default). Regret is the mean outcome lost against treating exactly those who benefit, over 20
+#' runs. Coverage is that of the default scores' 95% interval for the mean effect, over 1,000 runs.
+#' Monte Carlo standard errors are in brackets. The script is `simulations/nuisance-regret.R` in the
+#' source repository.
+#'
+#' | Design | Regret, additive | Regret, grf | Difference | Coverage |
+#' |---|---|---|---|---|
+#' | Trial, additive | 0.027 (0.002) | 0.031 (0.002) | -0.004 (0.002) |  |
+#' | Trial, products | 0.014 (0.002) | 0.019 (0.004) | -0.004 (0.003) |  |
+#' | Trial, steps | 0.019 (0.003) | 0.021 (0.003) | -0.001 (0.002) |  |
+#' | Trial, three-way | 0.018 (0.003) | 0.015 (0.002) | 0.003 (0.003) |  |
+#' | Confounded, additive | 0.032 (0.003) | 0.037 (0.004) | -0.005 (0.004) | 0.949 (0.007) |
+#' | Confounded, products | 0.022 (0.003) | 0.043 (0.004) | -0.021 (0.006) | 0.952 (0.007) |
+#' | Confounded, threshold | 0.029 (0.002) | 0.033 (0.002) | -0.004 (0.002) | 0.950 (0.007) |
+#' | Confounded, steps | 0.022 (0.003) | 0.021 (0.002) | 0.001 (0.002) | 0.958 (0.006) |
+#'
+#' The default cannot fit an interaction of three covariates, as in the three-way design. That costs
+#' a trial only precision, but confounding by such an interaction would bias the scores.
+#'
+#' @name nuisance_learners
+#' @seealso [policy_study()]
+#' @examples
+#' set.seed(1)
+#' data <- data.frame(age = runif(400, 20, 80), arm = 0:1)
+#' data$y <- sin(data$age / 8) + data$arm * (data$age > 50) + rnorm(400)
+#'
+#' least_squares <- function(x, y, weights) {
+#'   slopes <- lm.wfit(cbind(1, x), y, weights)$coefficients
+#'   slopes[is.na(slopes)] <- 0
+#'   function(x) cbind(1, x) %*% slopes
+#' }
+#' trial <- policy_study(y ~ age, data, "arm", propensity = 0.5, learner = least_squares)
+#' welfare_policy(trial, threshold_rules())
+NULL
