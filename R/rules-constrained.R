@@ -37,7 +37,7 @@ search_binding <- function(problem, start, unconstrained) {
   repaired <- lapply(dual$promising, repair_rule, rules = problem$rules, problem = problem)
   best <- best_feasible(c(dual$promising, repaired))
   # Each search rounds its scores afresh, so a smaller gap than this is no gap.
-  if (isTRUE(dual$bound - best$value <= 1e-12 * sum(abs(problem$scores)))) {
+  if (isTRUE(dual$bound - best$value <= 1e-10 * sum(abs(problem$scores)))) {
     return(list(rule = best$rule, gap = 0))
   }
   problem$to_beat <- best$value
