@@ -3,6 +3,16 @@
 
 max_repair_moves <- 6
 
+# The first of `promising` is feasible. Within a thousandth of the bound, little is left to repair.
+best_repaired <- function(promising, problem, bound) {
+  best <- promising[[1]]
+  for (assessed in promising) {
+    best <- best_feasible(list(best, repair_rule(problem$rules, problem, assessed)))
+    if (isTRUE(bound - best$value < abs(bound) / 1000)) break
+  }
+  best
+}
+
 # Takes an assessed rule, feasible or not, and returns one of the same class that is no worse.
 repair_rule <- function(rules, problem, assessed) UseMethod("repair_rule")
 

@@ -34,8 +34,7 @@ search_binding <- function(problem, start, unconstrained) {
   best <- best_feasible(list(start, assess_rule(direct$rule, problem)))
   if (direct$exact) return(list(rule = best$rule, gap = 0))
   dual <- search_multipliers(problem, list(best, unconstrained))
-  repaired <- lapply(dual$promising, repair_rule, rules = problem$rules, problem = problem)
-  best <- best_feasible(c(dual$promising, repaired))
+  best <- best_repaired(dual$promising, problem, dual$bound)
   # Each search rounds its scores afresh, so a smaller gap than this is no gap.
   if (isTRUE(dual$bound - best$value <= 1e-10 * sum(abs(problem$scores)))) {
     return(list(rule = best$rule, gap = 0))

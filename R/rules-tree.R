@@ -7,6 +7,10 @@
 #' of levels. Each split learns which side missing values take. See [search_tree()] for the limits
 #' on the size of a search.
 #'
+#' Under a budget or another constraint, the best tree up to depth 2 is still proven, unless a
+#' factor has more than 20 levels or the proof needs too much work. Then, and for deeper trees, the
+#' fit reports its gap to a bound. Such a fit runs up to 13 searches.
+#'
 #' The class's dimension is bounded by counting: a tree with `L` leaves labels `m` rows in at most
 #' `2^L S^(L - 1)` ways, where `S` is the number of splits of those rows, so it cannot shatter them
 #' once that is below `2^m`.

@@ -29,6 +29,10 @@ Numbers, dates and ordered factors are split at a threshold, and other factors i
 of levels. Each split learns which side missing values take. See \code{\link[=search_tree]{search_tree()}} for the limits
 on the size of a search.
 
+Under a budget or another constraint, the best tree up to depth 2 is still proven, unless a
+factor has more than 20 levels or the proof needs too much work. Then, and for deeper trees, the
+fit reports its gap to a bound. Such a fit runs up to 13 searches.
+
 The class's dimension is bounded by counting: a tree with \code{L} leaves labels \code{m} rows in at most
 \verb{2^L S^(L - 1)} ways, where \code{S} is the number of splits of those rows, so it cannot shatter them
 once that is below \code{2^m}.
