@@ -24,7 +24,7 @@ draw <- function(name, title, data, x, y, colour, facets, scales = "free_y") {
 }
 
 power <- result_of("safe-power")
-power <- power[!grepl("DR", power$procedure), ]
+power <- power[!grepl("DR", power$procedure) & !is.na(power$shift), ]
 measures <- c(gain = "Mean true gain", improvement = "Improvement rate", mistake = "Mistake rate")
 power <- do.call(rbind, lapply(names(measures), function(name) {
   data.frame(power, measure = factor(measures[[name]], measures), value = power[[name]])

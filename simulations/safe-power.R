@@ -1,9 +1,10 @@
 # What the default safe_policy() gains beside the paper's four procedures, on the design of its
-# Appendix D.2. The paper does not state its baseline; ours treats where x1 + x2 > 1 + shift.
+# Appendix D.2. The paper does not state its baseline; ours treats where x1 + x2 > 1 + shift,
+# which no tree can express, or, where the shift is NA, where x1 > 0.5.
 # From the package's root: Rscript simulations/safe-power.R [runs]. paper-figures.R draws the result.
 library(safepolicy)
 options(safepolicy.threads = 1, width = 170)
-runs <- as.integer(c(commandArgs(TRUE), 200)[1])
+runs <- as.integer(c(commandArgs(TRUE), 100)[1])
 
 papers <- list(
   "Algorithm 3" = list(method = "abstention", test = "normal", grid = c(0, 0.01, 0.05, 0.1, 0.2)),
@@ -14,7 +15,10 @@ procedures <- c(
   list(Default = list(scores = "dr")), lapply(papers, c, scores = "ipw"),
   setNames(lapply(papers[1:3], c, scores = "dr"), paste(names(papers)[1:3], "(DR)"))
 )
-settings <- data.frame(variance = c(0.01, 0.25, 1, 0.25, 0.25), shift = c(0.4, 0.4, 0.4, 0.2, 0.8))
+settings <- data.frame(
+  variance = c(0.01, 0.25, 1, 0.25, 0.25, 0.01, 0.25, 1),
+  shift = c(0.4, 0.4, 0.4, 0.2, 0.8, NA, NA, NA)
+)
 cells <- merge(data.frame(n = c(200, 500, 1000, 2000, 5000)), settings)
 
 set.seed(1)
@@ -24,12 +28,13 @@ effect <- attr(population, "effect")(population)
 true_gains <- function(cell, run) {
   data <- simulate_improvement(cell$n, sqrt(cell$variance), c("constant", "logistic")[run %% 2 + 1])
   cut <- 1 + cell$shift
-  before <- population$x1 + population$x2 > cut
+  baseline <- if (is.na(cut)) ~ x1 > 0.5 else ~ x1 + x2 > cut
+  before <- eval(baseline[[2]], population)
   studies <- lapply(c(dr = "dr", ipw = "ipw"), function(scores) {
     policy_study(y ~ ., data, "treatment", propensity = "propensity", scores = scores)
   })
   vapply(procedures, function(procedure) {
-    given <- list(studies[[procedure$scores]], ~ x1 + x2 > cut)
+    given <- list(studies[[procedure$scores]], baseline)
     fit <- do.call(safe_policy, c(given, procedure[names(procedure) != "scores"]))
     if (!glance(fit)$certified) return(0)
     mean((predict(fit, population, type = "probability") - before) * effect)
@@ -51,7 +56,10 @@ saveRDS(power, "output/safe-power.rds")
 
 cat("Mean true gain, times 1,000, over", runs, "runs a cell\n")
 print(ftable(round(1000 * xtabs(gain ~ paste(variance, shift) + n + procedure, power))))
-print(round(1000 * tapply(power$gain, power[c("n", "procedure")], mean)))
+power$baseline <- ifelse(is.na(power$shift), "x1 > 0.5", "diagonal")
+for (by in c("n", "baseline")) {
+  print(round(1000 * tapply(power$gain, power[c(by, "procedure")], mean), 1))
+}
 print(aggregate(cbind(gain, improvement, mistake) ~ procedure, power, mean), digits = 3)
 cat("Largest mistake rate in a cell\n")
 print(tapply(power$mistake, power$procedure, max))
