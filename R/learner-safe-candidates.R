@@ -30,7 +30,7 @@ check_room_for_halves <- function(study) {
   smaller <- min(tabulate(study$treated + 1, 2))
   if (smaller < 2 * min_rows_per_arm) {
     refuse(c(
-      "Algorithm 3 halves its training part, which so needs {2 * min_rows_per_arm} rows of each arm.",
+      "Algorithm 3 needs {2 * min_rows_per_arm} rows of each arm in its training part.",
       x = "One arm has only {smaller} there. Use another {.arg method}."
     ))
   }

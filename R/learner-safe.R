@@ -54,8 +54,8 @@
 #' @return A fitted policy; see [safepolicy_fit] for its methods. It is the rule that was tested if
 #'   one passed, and otherwise the baseline. `glance()` has `certified`, and the `lower_bound` and
 #'   `estimate` of the gain of the adopted candidate, or else of the one with the best bound. A gain
-#'   is an improvement net of cost, so it is positive for a better rule even where a lower outcome is
-#'   better, and `certified` is `lower_bound > 0`. The fit's `candidates` and `changes` are data
+#'   is an improvement net of cost, so it is positive for a better rule even where a lower outcome
+#'   is better, and `certified` is `lower_bound > 0`. The fit's `candidates` and `changes` are data
 #'   frames of the rules tested and of the groups whose arm changes.
 #' @references Sawarni, Jin, Whitehouse and Syrgkanis (2026). Policy learning with abstention.
 #'
@@ -96,7 +96,7 @@ safe_policy <- function(study, baseline, rules = tree_rules(), method = "anchore
     lapply(rows, function(part) change[part])
   })
   results <- candidate_table(candidates, changes, held_out)
-  results$lower_bound <- recipe$bound(train, held_out, changes, delta) * results$differs
+  results$lower_bound <- ifelse(results$differs, recipe$bound(train, held_out, changes, delta), 0)
   new_safe_policy(study, setup, candidates, results, train, held_out)
 }
 

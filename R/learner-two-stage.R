@@ -18,7 +18,8 @@ first_stage <- function(study, rules, scores, parts, radius) {
 # L(pi) <= a + b sqrt(M(pi)) on the first half, written as sums over the rows that pi treats.
 # The paper assumes outcomes in [0, 1], so effects are divided by the outcome's range.
 near_optimal_set <- function(study, rules, scores, shares, actions, radius) {
-  effect <- scores$effect / diff(range(study$y))
+  span <- diff(range(study$y))
+  effect <- scores$effect / (if (span > 0) span else 1) # a part of a study may have no event
   kappa <- min(scores$propensity, 1 - scores$propensity)
   n <- count_units(study)
   dimension <- rule_dimension(rules, study$x)

@@ -15,7 +15,7 @@ describe_verdict <- function(policy) {
   }
   finding <- if (any(policy$candidates$differs)) {
     sprintf(
-      "No candidate was shown to be better with %s confidence: the best lower bound on the gain is %s.",
+      "No candidate was shown to be better with %s confidence: the best bound on the gain is %s.",
       format_confidence(policy), format_bound(details$lower_bound)
     )
   } else {
@@ -79,8 +79,8 @@ safety_caveats <- function(policy) {
     },
     if (arguments$baseline$saw_study) {
       paste(
-        "The baseline was learned from these same rows. That tilts the test in its favour and voids",
-        "the stated confidence: test it on new rows."
+        "The baseline was learned from these same rows. That tilts the test in its favour and",
+        "voids the stated confidence: test it on new rows."
       )
     }
   )

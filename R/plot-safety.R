@@ -18,8 +18,8 @@ plot_safety <- function(fit) {
       x = sprintf("Gain over the baseline: %s in mean %s", gain_word(fit$study), fit$study$outcome),
       caption = wrap_text(sprintf(
         paste(
-          "Dots are estimates from %s test rows, and bars are %s lower bounds. A candidate passes if",
-          "its bar is to the right of the dashed line."
+          "Dots are estimates from %s test rows, and bars are %s lower bounds. A candidate passes",
+          "if its bar is to the right of the dashed line."
         ),
         format_amount(fit$details$test_rows), format_confidence(fit)
       ), 90)
@@ -36,7 +36,8 @@ safety_rows <- function(fit) {
   status <- ifelse(candidates$lower_bound > 0, 2 - candidates$reported, 3)
   data.frame(
     candidates[c("estimate", "lower_bound")],
-    label = factor(labels, rev(labels)), status = factor(status, 1:3, c("Adopted", "Passed", "Did not pass"))
+    label = factor(labels, rev(labels)),
+    status = factor(status, 1:3, c("Adopted", "Passed", "Did not pass"))
   )
 }
 

@@ -46,8 +46,8 @@ for rows that lack overlap. \code{NULL} takes the range that was observed.}
 A fitted policy; see \link{safepolicy_fit} for its methods. It is the rule that was tested if
 one passed, and otherwise the baseline. \code{glance()} has \code{certified}, and the \code{lower_bound} and
 \code{estimate} of the gain of the adopted candidate, or else of the one with the best bound. A gain
-is an improvement net of cost, so it is positive for a better rule even where a lower outcome is
-better, and \code{certified} is \code{lower_bound > 0}. The fit's \code{candidates} and \code{changes} are data
+is an improvement net of cost, so it is positive for a better rule even where a lower outcome
+is better, and \code{certified} is \code{lower_bound > 0}. The fit's \code{candidates} and \code{changes} are data
 frames of the rules tested and of the groups whose arm changes.
 }
 \description{

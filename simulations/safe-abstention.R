@@ -1,5 +1,5 @@
 # Abstaining against EWM on the true abstaining value, on our reconstruction of the paper's Appendix
-# D.1. From the package's root: Rscript simulations/safe-abstention.R [runs]. paper-figures.R draws it.
+# D.1. From the package's root: Rscript simulations/safe-abstention.R [runs]
 library(safepolicy)
 options(safepolicy.threads = 1, width = 170)
 runs <- as.integer(c(commandArgs(TRUE), 100)[1])
@@ -56,7 +56,8 @@ saveRDS(abstention, "output/safe-abstention.rds")
 
 abstaining <- abstention[abstention$learner != "EWM", ]
 cat("Lead over EWM, share of runs won, and share of cells with a positive mean lead\n")
-print(aggregate(cbind(lead, wins, ahead = lead > 0) ~ learner + scores, abstaining, mean), digits = 2)
+leads <- aggregate(cbind(lead, wins, ahead = lead > 0) ~ learner + scores, abstaining, mean)
+print(leads, digits = 2)
 cat("Regret against the best rule that never abstains, times 1,000\n")
 by_size <- abstention[abstention$noise == 0.1 & abstention$dimension == 5, ]
 print(ftable(round(1000 * tapply(by_size$regret, by_size[c("scores", "learner", "n")], mean), 1)))

@@ -1,4 +1,4 @@
-# How often safe_policy() certifies falsely, with the guarded test and with the paper's normal bound.
+# How often safe_policy() certifies falsely, with the guarded test and the paper's normal bound.
 # From the package's root: Rscript simulations/safe-errors.R [runs] [pattern of designs]
 # Set a future::plan() in your .Rprofile, or R_FUTURE_PLAN, to use more cores.
 library(safepolicy)

@@ -1,7 +1,7 @@
 # What the default safe_policy() gains beside the paper's four procedures, on the design of its
 # Appendix D.2. The paper does not state its baseline; ours treats where x1 + x2 > 1 + shift,
 # which no tree can express, or, where the shift is NA, where x1 > 0.5.
-# From the package's root: Rscript simulations/safe-power.R [runs]. paper-figures.R draws the result.
+# From the package's root: Rscript simulations/safe-power.R [runs]
 library(safepolicy)
 options(safepolicy.threads = 1, width = 170)
 runs <- as.integer(c(commandArgs(TRUE), 100)[1])

@@ -15,7 +15,8 @@ test_that("the saddlepoint quantile matches drawn ones on skewed, weighted units
     weights <- rexp(count)
     totals <- weights * (1 - rlnorm(count, sdlog = 1.5))
     draws <- matrix(rexp(40000 * count), ncol = count)
-    below <- (draws %*% totals) / (draws %*% weights) < bootstrap_quantile_cpp(totals, weights, 1.645)
+    means <- (draws %*% totals) / (draws %*% weights)
+    below <- means < bootstrap_quantile_cpp(totals, weights, 1.645)
     expect_lt(abs(mean(below) - 0.05), 0.006)
   }
 })

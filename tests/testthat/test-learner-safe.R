@@ -41,9 +41,10 @@ test_that("the test part's outcomes never change the candidates", {
     for (method in safety_methods) {
       candidates <- lapply(list(data, changed), function(data) {
         set.seed(4)
-        safe_policy(make(data), ~ x1 > 0.5, method = method, split = split)$candidates
+        fit <- safe_policy(make(data), ~ x1 > 0.5, method = method, split = split)
+        fit$candidates[c("candidate", "rule")]
       })
-      expect_identical(candidates[[1]][c("candidate", "rule")], candidates[[2]][c("candidate", "rule")])
+      expect_identical(candidates[[1]], candidates[[2]])
     }
   }
 })
@@ -154,6 +155,14 @@ test_that("no certificate rests on rows without overlap", {
   expect_equal(chance_of_treatment(fit, data.frame(age = c(50, 75, 82, 95))), c(0, 1, 0, 0))
 })
 
+test_that("a training part with no event keeps the baseline", {
+  set.seed(14)
+  study <- improvement_study(transform(simulate_improvement(200), y = 1:200 == 200))
+  for (method in safety_methods) {
+    expect_false(glance(safe_policy(study, 0, method = method, split = rep(1:2, 100)))$certified)
+  }
+})
+
 test_that("bad settings and too little data are refused by name", {
   set.seed(13)
   data <- simulate_improvement(100)
@@ -166,5 +175,5 @@ test_that("bad settings and too little data are refused by name", {
   expect_error(safe_policy(study, 0, grid = c(1, NA)), "grid")
   expect_error(safe_policy(study, 0, outcome_range = c(0, 1)), "outcome_range")
   expect_error(safe_policy(improvement_study(data[1:14, ]), 0), "Each arm needs")
-  expect_error(safe_policy(improvement_study(data, cluster = rep(1:3, length.out = 100)), 0), "clusters")
+  expect_error(safe_policy(improvement_study(data, cluster = 1:100 %% 3), 0), "clusters")
 })

@@ -3,7 +3,8 @@ test_that("the report gives the verdict, the bound and whom the rule moves", {
   data <- transform(simulate_improvement(1000, noise = 0.3), y = -y)
   study <- improvement_study(data, maximize = FALSE)
   fit <- safe_policy(study, ~ x1 > 0.9, finite_rules(wider = ~ x1 > 0.5))
-  expect_match(printed(fit), paste("Adopt this rule.*at least", format_bound(glance(fit)$lower_bound)))
+  bound <- format_bound(glance(fit)$lower_bound)
+  expect_match(printed(fit), paste("Adopt this rule.*at least", bound))
   expect_match(printed(fit), "is lower by")
   expect_equal(fit$changes$rule, "0.5 < x1 <= 0.9")
   expect_match(printed(summary(fit)), "whom the baseline does not treat.*0.5 < x1 <= 0.9")
@@ -15,7 +16,8 @@ test_that("the report gives the verdict, the bound and whom the rule moves", {
 })
 
 test_that("a printed bound is never above the bound proved", {
-  expect_equal(vapply(c(0.12399, 1999.9, -0.12301, 0), format_bound, ""), c("0.123", "1,990", "-0.124", "0"))
+  bounds <- c(0.12399, 1999.9, -0.12301, 0)
+  expect_equal(vapply(bounds, format_bound, ""), c("0.123", "1,990", "-0.124", "0"))
 })
 
 test_that("the plot shows each candidate's bound", {

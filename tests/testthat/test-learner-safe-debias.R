@@ -1,0 +1,20 @@
+test_that("the light ridge is least squares on many rows, and survives useless columns", {
+  set.seed(1)
+  x <- cbind(rnorm(5000), 1e6 + runif(5000))
+  y <- drop(x %*% c(1, -2)) + rnorm(5000)
+  weights <- rexp(5000)
+  fitted <- unname(fitted(lm(y ~ x, weights = weights)))
+  padded <- cbind(x, x[, 1], 0, 7)
+  expect_lt(max(abs(light_ridge(padded, y, weights)(padded) - fitted)), 0.01)
+})
+
+test_that("debiasing removes the confounding that a shrunken outcome model leaves", {
+  set.seed(2)
+  data <- data.frame(x = rnorm(4000))
+  data$arm <- rbinom(4000, 1, plogis(data$x))
+  data$y <- data$x + rnorm(4000, sd = 0.1)
+  only_the_mean <- function(x, y, weights) function(x) rep(mean(y), nrow(x))
+  study <- policy_study(y ~ x, data, "arm", learner = only_the_mean, cost = 1, maximize = FALSE)
+  expect_lt(mean(study_scores(study)$effect), -1.5)
+  expect_equal(mean(debiased_scores(study)$effect), -1, tolerance = 0.02)
+})
