@@ -28,7 +28,8 @@ light_ridge <- function(x, y, weights) {
   scales <- sqrt(diag(gram) / nrow(x))
   scales[scales <= 1e-12 * abs(centre)] <- Inf
   penalised <- gram / outer(scales, scales) + diag(ncol(x), ncol(x))
-  slopes <- solve(penalised, crossprod(centred, sqrt(weights) * y) / scales) / scales
-  intercept <- mean(weights * y) - sum(centre * slopes)
+  level <- mean(weights * y)
+  slopes <- solve(penalised, crossprod(centred, sqrt(weights) * (y - level)) / scales) / scales
+  intercept <- level - sum(centre * slopes)
   function(x) intercept + drop(x %*% slopes)
 }
