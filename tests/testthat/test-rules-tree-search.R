@@ -21,3 +21,118 @@ test_that("depth 4 equals an exhaustive search", {
   expect_optimal_trees(8, depth = 4, sizes = 40:80, columns = 4, c("binary", "binary", "ordered"))
   expect_optimal_trees(4, depth = 4, sizes = 9:11, columns = 2, "continuous")
 })
+
+test_that("a factor with many levels is searched exactly under a leaf minimum", {
+  for (seed in 1:30) {
+    withr::local_seed(seed)
+    x <- data.frame(site = factor(sample(letters[1:10], 60, replace = TRUE, prob = (1:10)^2)))
+    problem <- list(x = x, rewards = cbind(0, rnorm(60, 0.3)), min_leaf = sample(10:29, 1))
+    expect_identical(tree_faults(problem, depth = 1), character())
+  }
+})
+
+test_that("sets of levels beyond the first batch are searched", {
+  withr::local_seed(1)
+  x <- data.frame(site = factor(rep(letters[1:14], 20)), dose = rnorm(280))
+  for (trial in 1:5) {
+    chosen <- x$site %in% sample(letters[1:14], 7)
+    effect <- ifelse(chosen == (x$dose > 0), 1, -1)
+    expect_equal(search_tree(x, cbind(0, effect))$value, sum(effect > 0))
+  }
+})
+
+test_that("the search equals policytree", {
+  skip_if_not_installed("policytree")
+  gap <- function(seed, size, depth) {
+    withr::local_seed(seed)
+    x <- matrix(round(rnorm(size * 3), sample(c(0, 1, 8), 1)), size)
+    rewards <- matrix(rnorm(size * sample(c(2, 2, 3, 6), 1)), size)
+    rewards[, 2] <- rewards[, 2] + sample(0:1, 1) + sample(0:2, 1) * sign(x[, 1])
+    if (seed %% 3 == 0) rewards <- round(rewards)
+    theirs <- predict(policytree::policy_tree(x, rewards, depth = depth), x)
+    search_tree(x, rewards, depth)$value - sum(rewards[cbind(seq_len(size), theirs)])
+  }
+  expect_equal(vapply(1:200, gap, numeric(1), size = 150, depth = 2), numeric(200))
+  expect_equal(vapply(1:12, gap, numeric(1), size = 1200, depth = 2), numeric(12))
+  expect_equal(vapply(1:20, gap, numeric(1), size = 50, depth = 3), numeric(20))
+})
+
+test_that("the tree is the same on any number of threads, even with ties", {
+  withr::local_seed(1)
+  for (shape in list(c(8000, 8, 2, 500), c(400, 4, 3, 500), c(300, 8, 4, 2))) {
+    x <- matrix(sample(shape[4], shape[1] * shape[2], replace = TRUE), shape[1])
+    x[, 2] <- x[, 1]
+    rewards <- matrix(rbinom(2 * shape[1], 1, 0.3), shape[1])
+    expect_identical(
+      search_tree(x, rewards, shape[3], threads = 1), search_tree(x, rewards, shape[3], threads = 2)
+    )
+  }
+})
+
+test_that("the tree does not depend on the scale of the rewards", {
+  withr::local_seed(1)
+  x <- matrix(rnorm(900), 300)
+  rewards <- cbind(0, sample(c(-2, -1, 1, 3), 300, replace = TRUE))
+  tree <- search_tree(x, rewards)$rule
+  for (scale in c(1e-200, 0.1, 1e9, 1e300)) {
+    expect_identical(search_tree(x, rewards * scale)$rule, tree)
+  }
+  expect_identical(search_tree(x, rewards + 1e9)$rule, tree)
+})
+
+test_that("a huge penalty on an action does not blur the other rewards", {
+  withr::local_seed(1)
+  x <- matrix(rnorm(400), 200)
+  rewards <- cbind(0, rnorm(200))
+  forbid <- function(penalty) search_tree(x, replace(rewards, cbind(1:3, 2), penalty))$value
+  expect_equal(forbid(-1e300), forbid(-1000))
+})
+
+test_that("the smallest of the best trees wins", {
+  x <- cbind(a = 1:40, b = rep(1:4, 10))
+  leaves <- function(effect) length(leaf_actions(search_tree(x, cbind(0, effect), depth = 3)$rule))
+  expect_identical(leaves(rep(1, 40)), 1L)
+  expect_identical(leaves(rep(0, 40)), 1L)
+  expect_identical(leaves(ifelse(x[, "b"] > 2, 1, -1)), 2L)
+  expect_identical(leaves(ifelse(x[, "b"] > 2 & x[, "a"] > 20, 1, -1)), 3L)
+})
+
+test_that("values are ranked exactly, however close or spread out", {
+  values <- c(-1e300, -1, -5e-324, 0, 5e-324, 1 + (0:50) * 2^-52, 1e300)
+  for (cut in c(2, 3, 4, 20)) {
+    effect <- ifelse(seq_along(values) > cut, 1, -1)
+    tree <- search_tree(cbind(rev(values)), cbind(0, rev(effect)), depth = 1)
+    expect_identical(predict(tree, cbind(values, deparse.level = 0)), 1L + (effect > 0))
+  }
+  expect_true(is_leaf(search_tree(cbind(c(-0, 0)), cbind(0, c(-1, 1)))$rule))
+})
+
+test_that("a search that is out of reach is refused, or stopped by its time limit", {
+  withr::local_seed(1)
+  x <- matrix(rnorm(20000), 2000)
+  rewards <- cbind(0, rnorm(2000))
+  expect_error(search_tree(x, rewards, depth = 6), "time_limit", class = "safepolicy_error")
+  for (limit in c(1e-9, 0.2)) {
+    tree <- search_tree(x, rewards, depth = 6, min_leaf = 10, time_limit = limit)
+    expect_false(tree$exact)
+    expect_gte(tree$value, search_tree(x, rewards, depth = 1, min_leaf = 10)$value)
+    expect_equal(tree$value, sum(rewards[predict(tree, x) == 2, 2]))
+    expect_gte(min(table(predict(tree, x, type = "leaf"))), 10)
+  }
+  expect_output(print(tree), "not proven")
+  expect_true(search_tree(x, rewards, time_limit = 600)$exact)
+})
+
+test_that("a factor with fifty levels works at depth 1, and is refused by name below that", {
+  x <- data.frame(state = factor(rep(state.name, 4)))
+  effect <- ifelse(nchar(state.name) > 8, 1, -1)[match(x$state, state.name)]
+  expect_equal(search_tree(x, cbind(0, effect), depth = 1)$value, sum(effect > 0))
+  expect_error(search_tree(x, cbind(0, effect)), "`state` has 50", class = "safepolicy_error")
+})
+
+test_that("only an interactive session gets a progress bar", {
+  withr::local_options(cli.progress_show_after = 0, cli.progress_handlers_only = "logger")
+  report <- function() search_progress()(0.5)
+  expect_silent(rlang::with_interactive(report(), FALSE))
+  expect_output(rlang::with_interactive(report(), TRUE), "500/1000")
+})

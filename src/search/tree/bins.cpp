@@ -27,7 +27,8 @@ Bins::Bins(const Node& node, int column) : of_row(node.size) {
   const RankedColumn& ranked = node.columns[column];
   unordered = ranked.unordered;
   const double wanted = std::min(1.5 * std::sqrt(node.size * (node.actions / 2.0)), kMostBins);
-  const int width = unordered || ranked.distinct <= wanted ? -1 : std::ceil(node.size / wanted);
+  const bool keep_codes = unordered || ranked.distinct <= wanted;
+  const int width = keep_codes ? -1 : static_cast<int>(node.size / wanted);
 
   std::vector<int> of_code(ranked.distinct + 1);  // First the code's rows, then its bin.
   for (const int code : ranked.codes) ++of_code[code];

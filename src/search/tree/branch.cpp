@@ -112,9 +112,7 @@ class Brancher {
     }
     if (has_chance()) {
       if (span.first < span.last) return true;
-      auto children =
-          std::make_shared<std::pair<Solution, Solution>>(span.sides[kLeft], span.sides[kRight]);
-      incumbent_.offer({span.bound(), ends[kLeft], std::move(children)}, span.rank());
+      incumbent_.offer(join(ends[kLeft], span.sides), span.rank());
     }
     effort_.advance((span.last - span.first + 1.0) / family.size() /
                     static_cast<double>(families_.size()));

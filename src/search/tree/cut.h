@@ -1,6 +1,7 @@
 #ifndef SAFEPOLICY_SEARCH_TREE_CUT_H
 #define SAFEPOLICY_SEARCH_TREE_CUT_H
 
+#include <array>
 #include <bitset>
 #include <memory>
 #include <mutex>
@@ -58,10 +59,15 @@ std::vector<CutFamily> cut_families(const Node& node, const Rows& rows, int colu
 struct Solution {
   double loss = 0;
   Cut cut;
-  std::shared_ptr<const std::pair<Solution, Solution>> children;
+  std::shared_ptr<const std::array<Solution, 2>> children;
 
   bool is_leaf() const { return cut.column < 0; }
 };
+
+inline Solution join(const Cut& cut, const std::array<Solution, 2>& sides) {
+  return {sides[kLeft].loss + sides[kRight].loss + kSplitCost, cut,
+          std::make_shared<std::array<Solution, 2>>(sides)};
+}
 
 // The best tree so far, shared by the threads of one search. Among equal losses the first root cut
 // wins, by family and then index, so the result does not depend on the order of the offers.

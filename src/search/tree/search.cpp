@@ -1,6 +1,7 @@
 #include "search/tree/search.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <stdexcept>
 
@@ -76,16 +77,20 @@ class Grower {
 
   Tree grow(const Rows& rows, int depth, const Solution& solution) {
     if (solution.is_leaf()) return leaf(rows);
-    Rows left = rows_on_side(node_, rows, kLeft, solution.cut, solution.cut);
-    Rows right = rows_on_side(node_, rows, kRight, solution.cut, solution.cut);
-    const auto* known = solution.children.get();
-    Tree tree{0, describe(problem_.columns[solution.cut.column], solution.cut, left, right), {}};
-    tree.children.push_back(grow(left, depth - 1, known ? known->first : stump(left, depth - 1)));
-    tree.children.push_back(
-        grow(right, depth - 1, known ? known->second : stump(right, depth - 1)));
-    if (tree.split.left_max == -kInfinity && problem_.columns[solution.cut.column].levels == 0) {
-      // Missing values alone went left, but a split keeps the observed ones there.
-      tree.split = describe(problem_.columns[solution.cut.column], solution.cut, right, left);
+    const Column& column = problem_.columns[solution.cut.column];
+    std::array<Rows, 2> sides;
+    Tree tree;
+    for (const Side side : {kLeft, kRight}) {
+      sides[side] = rows_on_side(node_, rows, side, solution.cut, solution.cut);
+      tree.children.push_back(
+          solution.children
+              ? grow(sides[side], depth - 1, (*solution.children)[side])
+              : grow(sides[side], std::min(depth - 1, 1), stump(sides[side], depth - 1)));
+    }
+    tree.split = describe(column, solution.cut, sides[kLeft], sides[kRight]);
+    if (column.levels == 0 && tree.split.left_max == -kInfinity) {
+      // Missing values alone went left, but a Split keeps the observed ones there.
+      tree.split = describe(column, solution.cut, sides[kRight], sides[kLeft]);
       std::swap(tree.children[kLeft], tree.children[kRight]);
     }
     return tree;
@@ -129,7 +134,10 @@ Result search(const Problem& problem, int threads, double most_seconds, Monitor&
   Result result;
   try {
     monitor.enforce_time_limit(depth > 1);
-    if (depth > 2) incumbent.offer(solver.look_ahead(rows, depth, effort), kLosesTies);
+    if (depth > 2) {
+      solver.improve(rows, 2, incumbent, effort);
+      incumbent.offer(solver.deepen(incumbent.solution(), rows, depth, effort), kLosesTies);
+    }
     solver.improve(rows, depth, incumbent, {monitor, threads, 1});
   } catch (const Stopped&) {
     result.exact = false;

@@ -82,15 +82,13 @@ void Solver::improve_depth_two(const Rows& rows, Incumbent& incumbent, const Eff
   incumbent.offer(std::move(best), {0, 0});
 }
 
-Solution Solver::look_ahead(const Rows& rows, int depth, const Effort& effort) {
-  Solution tree = solve(rows, 2, kInfinity, effort);
+Solution Solver::deepen(const Solution& tree, const Rows& rows, int depth, const Effort& effort) {
   if (depth == 2 || tree.is_leaf()) return tree;
   const auto below = [&](Side side) {
-    return look_ahead(rows_on_side(node_, rows, side, tree.cut, tree.cut), depth - 1, effort);
+    const Rows part = rows_on_side(node_, rows, side, tree.cut, tree.cut);
+    return deepen(solve(part, 2, kInfinity, effort), part, depth - 1, effort);
   };
-  tree.children = std::make_shared<std::pair<Solution, Solution>>(below(kLeft), below(kRight));
-  tree.loss = tree.children->first.loss + tree.children->second.loss + kSplitCost;
-  return tree;
+  return join(tree.cut, {below(kLeft), below(kRight)});
 }
 
 }  // namespace safepolicy::tree

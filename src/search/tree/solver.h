@@ -14,15 +14,16 @@ class Solver {
  public:
   Solver(const Node& node, int depth) : node_(node), depth_(depth), table_(node) {}
 
-  // Offers the best tree of at most this depth. Depth 2 can be searched in part, so the incumbent
-  // is worth reading even after Stopped is thrown.
+  // Offers the best tree of at most this depth. The incumbent is still valid after Stopped is
+  // thrown.
   void improve(const Rows& rows, int depth, Incumbent& incumbent, const Effort& effort);
 
   // The best tree if its loss is below the limit, and otherwise any loss that is not.
   Solution solve(const Rows& rows, int depth, double limit, const Effort& effort);
 
-  // A good tree, quickly: each split is the root of the best tree of depth 2.
-  Solution look_ahead(const Rows& rows, int depth, const Effort& effort);
+  // Grows the best tree of depth 2 into a good deeper one: below its root, each split is again the
+  // root of the best tree of depth 2.
+  Solution deepen(const Solution& tree, const Rows& rows, int depth, const Effort& effort);
 
  private:
   Solution solve_side(const Rows& rows, int depth, double limit, Monitor& monitor);

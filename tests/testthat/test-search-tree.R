@@ -1,0 +1,67 @@
+clinic <- function() {
+  x <- expand.grid(age = c(20, 30, 60, 70, NA), site = c("a", "b", "c", "d"), copy = 1:3)
+  helped <- x$site %in% c("a", "c") & (x$age > 45 | is.na(x$age))
+  list(x = x, rewards = cbind(wait = 0, treat = ifelse(helped, 1, -1)), best = 1L + helped)
+}
+
+test_that("a tree prints in the data's names, with sets of levels and missing values", {
+  data <- clinic()
+  tree <- search_tree(data$x, data$rewards)
+  expect_identical(predict(tree, data$x), data$best)
+  expect_output(print(tree), "or missing\\) and site in \\{a, c\\}: action 2 \\(treat\\)")
+  expect_output(print(search_tree(data$x, unname(data$rewards), depth = 0)), "everyone: action 1$")
+})
+
+test_that("every way of storing the covariates gives the same predictions", {
+  numbers <- cbind(a = rep(0:1, 6), b = rep(0:1, each = 6))
+  rewards <- cbind(0, ifelse(numbers[, "a"] & !numbers[, "b"], 1, -1))
+  dated <- data.frame(a = .Date(numbers[, "a"]), b = c("no", "yes")[numbers[, "b"] + 1])
+  for (x in list(numbers, unname(numbers), numbers + 0, numbers > 0, data.frame(numbers), dated)) {
+    expect_identical(predict(search_tree(x, rewards), x), 1L + (rewards[, 2] > 0))
+  }
+  expect_identical(search_tree(numbers[, 0], data.frame(rewards))$rule, leaf(1L))
+})
+
+test_that("new data is matched by name, and never guessed at", {
+  data <- clinic()
+  tree <- search_tree(data$x, data$rewards)
+  expect_identical(predict(tree, data$x[c("site", "age")]), data$best)
+  expect_identical(predict(tree, data$x[0, ]), integer())
+  expect_identical(predict(tree, data.frame(age = 80, site = "c")), 2L)
+  expect_error(predict(tree, data$x["site"]), "age", class = "safepolicy_error")
+  expect_error(predict(tree, data.frame(age = 80, site = "z")), "never saw")
+  expect_error(predict(tree, data.frame(age = 80, site = NA)), "never saw it missing")
+  expect_error(predict(tree), "newdata", class = "safepolicy_error")
+  unnamed <- search_tree(cbind(1:4, 0), cbind(0, c(-1, -1, 1, 1)))
+  expect_identical(predict(unnamed, data.frame(u = c(0, 9), v = 0)), 1:2)
+  expect_error(predict(unnamed, cbind(1)), "2 columns")
+})
+
+test_that("bad input is refused by name", {
+  x <- cbind(a = 1:4, b = c(0, 1, 0, 1))
+  rewards <- cbind(0, c(-1, 1, -1, 1))
+  refused <- function(call, text) expect_error(call, text, class = "safepolicy_error")
+  refused(search_tree(1:4, rewards), "`x` must be a numeric matrix")
+  refused(search_tree(x[0, ], rewards[0, ]), "at least one row")
+  refused(search_tree(replace(x, 6, Inf), rewards), "`b` must be finite.*row 2")
+  refused(search_tree(data.frame(a = c(1, NaN, 3, 4)), rewards), "`a` must be finite.*row 2")
+  refused(search_tree(cbind(a = 1:4, a = 4:1), rewards), "name of its own")
+  refused(search_tree(x, rewards[, 2]), "two or more actions")
+  refused(search_tree(x, rewards[-1, ]), "4 rows")
+  refused(search_tree(x, replace(rewards, 7, NA)), "row 3")
+  refused(search_tree(x, rewards, depth = 11), "depth")
+  refused(search_tree(x, rewards, min_leaf = 5), "min_leaf")
+  refused(search_tree(x, rewards, threads = 0), "threads")
+  refused(search_tree(x, rewards, time_limit = 0), "time_limit")
+})
+
+test_that("a tree keeps no rows and leaves the random stream alone", {
+  withr::local_seed(1)
+  x <- matrix(rnorm(30000), 10000)
+  rewards <- cbind(0, x[, 1] + rnorm(10000))
+  stream <- .Random.seed
+  tree <- search_tree(x, rewards)
+  predict(tree, x)
+  expect_identical(.Random.seed, stream)
+  expect_lt(length(serialize(tree, NULL)), 5000)
+})
