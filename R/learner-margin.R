@@ -48,7 +48,8 @@ margin_policy <- function(study, rules = tree_rules(), margin, refine = "cate", 
   abstains <- rule_actions(where_agreed(found$first, found$second), study$x) == abstain
   last <- which(parts == 3 & abstains)
   remainder <- list(
-    x = frame_rows(study$x, last), effect = scores$effect[last], weights = study$weights[last]
+    x = frame_rows(study$x, last), effect = scores$effect[last], weights = study$weights[last],
+    cluster = study$cluster[last]
   )
   refined <- if (length(last) < min_rows_per_arm) {
     found$first
@@ -96,6 +97,6 @@ refine_by_cells <- function(remainder, names, otherwise) {
 refine_by_effect <- function(remainder, names, learner) {
   encoder <- new_encoder(remainder$x, names)
   design <- encode(encoder, remainder$x)
-  model <- fit_learner(learner, design, remainder$effect, remainder$weights)
+  model <- fit_learner(learner, design, remainder$effect, remainder$weights, remainder$cluster)
   branch(test_effect(model, encoder, remainder$x$specs[names]), leaf(1), leaf(0))
 }
