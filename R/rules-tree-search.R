@@ -39,9 +39,9 @@ check_level_counts <- function(columns, depth) {
 
 refuse_long_search <- function(seconds, columns, size, depth) {
   counts <- if (is.list(columns)) level_counts(columns) else 0
-  hours <- format(signif(seconds / 3600, 1), big.mark = ",")
+  hours <- format(signif(max(2, seconds / 3600), 1), big.mark = ",", scientific = FALSE)
   refuse(c(
-    "An exact search of depth {depth} on {size} rows could take about {hours} hour{?s}.",
+    "An exact search of depth {depth} on {size} rows could take about {hours} hours.",
     i = "Lower {.arg depth}, use fewer covariates, or round them to fewer distinct values.",
     i = if (max(counts) > 10) "Merge some of the {max(counts)} levels of {.var {names(which.max(counts))}}.",
     i = "Or set {.arg time_limit}, in seconds, for the best tree found in that time."

@@ -4,81 +4,186 @@
 #include <numeric>
 
 #include "search/tree/stops.h"
+#include "search/tree/stump.h"
 
 namespace safepolicy::tree {
 namespace {
 
-// In Gray-code order, so that each set differs from the one before by a single level.
-std::vector<int> batch_of_sets(const CutFamily& family, int first_set) {
-  std::vector<int> sets(std::min(kSetsPerBatch, family.size() - first_set));
-  std::iota(sets.begin(), sets.end(), first_set);
-  for (int& set : sets) set ^= set >> 1;
-  return sets;
-}
+// Sums some numbers over a set of levels, by adding and removing the levels that have changed.
+class LevelSums {
+ public:
+  LevelSums(const CutFamily& family, std::size_t codes, std::size_t width)
+      : family_(family), by_level_(codes * width), sums_(width) {}
 
-// Calls visit(stop, sums) for each set, where `by_level` has `width` numbers for each level.
-template <typename Visit>
-void visit_sums(const CutFamily& family, const std::vector<int>& sets,
-                const std::vector<double>& by_level, int width, const Visit& visit) {
-  std::vector<double> sums(width);
-  int stop = 0;
-  int previous = 0;
-  for (const int set : sets) {
-    for (int bit = 0, changed = set ^ previous; changed >> bit != 0; ++bit) {
+  double* of_level(int code) { return &by_level_[code * sums_.size()]; }
+
+  const std::vector<double>& of_set(int set) {
+    for (int bit = 0, changed = set ^ set_; changed >> bit != 0; ++bit) {
       if ((changed >> bit & 1) == 0) continue;
-      const double* level = &by_level[static_cast<std::size_t>(family.codes[bit]) * width];
-      add_values(sums.data(), level, width, (set >> bit & 1) != 0 ? 1 : -1);
+      add_values(sums_.data(), of_level(family_.codes[bit]), static_cast<int>(sums_.size()),
+                 (set >> bit & 1) != 0 ? 1 : -1);
     }
-    visit(stop++, sums);
-    previous = set;
+    set_ = set;
+    return sums_;
   }
-}
 
-std::vector<double> losses_by_level_and_bin(const Node& node, const RankedColumn& factor,
-                                            const Bins& bins) {
-  const std::size_t width = bins.totals.size();
-  std::vector<double> losses((factor.distinct + 1) * width);
-  for (int row = 0; row < node.size; ++row) {
-    const std::size_t cell =
-        factor.codes[row] * width + std::size_t{bins.of_row[row]} * node.actions;
-    add_values(&losses[cell], node.loss(row), node.actions);
+ private:
+  const CutFamily& family_;
+  std::vector<double> by_level_;
+  std::vector<double> sums_;
+  int set_ = 0;
+};
+
+class LevelScreen {
+ public:
+  LevelScreen(const Node& node, const std::vector<Bins>& bins, const CutFamily& family,
+              int first_set, Monitor& monitor)
+      : node_(node),
+        bins_(bins),
+        family_(family),
+        factor_(node.columns[family.column]),
+        monitor_(monitor),
+        stops_(node, bins),
+        sets_(std::min(kSetsPerBatch, family.size() - first_set)) {
+    // In Gray-code order, each set differs from the one before by a single level.
+    std::iota(sets_.begin(), sets_.end(), first_set);
+    for (int& set : sets_) set ^= set >> 1;
   }
-  return losses;
-}
+
+  void search(Incumbent& incumbent) {
+    bound_stops();
+    const int best = stops_.most_promising();
+    stops_.try_quickly(best, family_.cut(sets_[best]), rank(sets_[best]), incumbent);
+    const double limit = incumbent.limit(rank(0));
+    std::vector<Pair> least(sets_.size());  // A loss of 0 rules out the stops that do not survive.
+    for (int stop = 0; stop < stops_.size(); ++stop) {
+      if (stops_.total(stop) >= limit) continue;
+      least[stop] = lesser(stops_.leaves(stop), limit - kSplitCost - swapped(stops_.sides(stop)));
+    }
+    for (int column = 0; column < node_.column_count(); ++column) {
+      for (const Side side : {kLeft, kRight}) try_column(column, side, least);
+    }
+    for (int stop = 0; stop < stops_.size(); ++stop) {
+      const double loss = least[stop][kLeft] + least[stop][kRight] + kSplitCost;
+      if (stops_.total(stop) >= limit || loss >= limit) continue;
+      incumbent.offer({loss, family_.cut(sets_[stop]), {}}, rank(sets_[stop]));
+    }
+  }
+
+ private:
+  Incumbent::Rank rank(int set) const { return {2 * family_.column, set}; }
+
+  LevelSums losses_by_bin(const Bins& bins) const {
+    LevelSums sums(family_, factor_.distinct + 1, bins.totals.size());
+    for (int row = 0; row < node_.size; ++row) {
+      const std::size_t bin = bins.of_row[row];
+      add_values(sums.of_level(factor_.codes[row]) + bin * node_.actions, node_.loss(row),
+                 node_.actions);
+    }
+    return sums;
+  }
+
+  LevelSums counts_by_bin(const Bins& bins) const {
+    LevelSums sums(family_, factor_.distinct + 1, bins.first_code.size());
+    for (int row = 0; row < node_.size; ++row)
+      ++sums.of_level(factor_.codes[row])[bins.of_row[row]];
+    return sums;
+  }
+
+  void bound_stops() {
+    LevelSums sums(family_, factor_.distinct + 1, node_.actions);
+    LevelSums counts(family_, factor_.distinct + 1, 1);
+    for (int row = 0; row < node_.size; ++row) {
+      add_values(sums.of_level(factor_.codes[row]), node_.loss(row), node_.actions);
+      ++*counts.of_level(factor_.codes[row]);
+    }
+    for (const int set : sets_)
+      stops_.add(sums.of_set(set), static_cast<int>(counts.of_set(set)[0]));
+    for (int column = 0; column < node_.column_count(); ++column) {
+      monitor_.check();
+      LevelSums losses = losses_by_bin(bins_[column]);
+      for (int stop = 0; stop < stops_.size(); ++stop)
+        stops_.bound(stop, column, losses.of_set(sets_[stop]).data());
+    }
+  }
+
+  // Lowers `least` to the loss of the best stump on this column, wherever its bound is lower.
+  void try_column(int column, Side side, std::vector<Pair>& least) const {
+    const auto is_live = [&](int stop) {
+      return stops_.by_column(stop)[column][side] < least[stop][side];
+    };
+    int stop = 0;
+    while (stop < stops_.size() && !is_live(stop)) ++stop;
+    if (stop == stops_.size()) return;
+    const Bins& bins = bins_[column];
+    const SortedRows sorted = sort_rows(node_.columns[column]);
+    LevelSums losses_on_side = losses_by_bin(bins);
+    LevelSums counts_on_side = counts_by_bin(bins);
+    const int all_levels = family_.size() - 1 + family_.size();
+    for (; stop < stops_.size(); ++stop) {
+      if (!is_live(stop)) continue;
+      monitor_.check();
+      const int set = side == kLeft ? sets_[stop] : all_levels - sets_[stop];
+      const Tally tally =
+          tally_for_stump(bins, sorted, family_.cut(set).levels, losses_on_side.of_set(set),
+                          counts_on_side.of_set(set), least[stop][side]);
+      least[stop][side] = best_stump(node_, column, tally, least[stop][side]).loss;
+    }
+  }
+
+  // Has a cell for each code of the bins in which a cut could bring the loss below the limit, and
+  // one cell for each other bin.
+  Tally tally_for_stump(const Bins& bins, const SortedRows& sorted, const LevelSet& levels,
+                        const std::vector<double>& losses, const std::vector<double>& counts,
+                        double limit) const {
+    const std::size_t actions = node_.actions;
+    const double* missing = &losses[bins.size() * actions];
+    limit -= *std::min_element(missing, missing + actions) + kSplitCost;
+    std::vector<Pair> sides(actions);  // The lanes are the rows before and after a bin.
+    for (std::size_t bin = 0; bin + 1 < counts.size(); ++bin) {
+      for (std::size_t a = 0; a < actions; ++a) sides[a] += Pair{0, losses[bin * actions + a]};
+    }
+    Tally tally(0, node_.actions);
+    tally.reserve(2 * counts.size());
+    for (int bin = 0; bin <= bins.size(); ++bin) {
+      const double* loss = &losses[bin * actions];
+      Pair bound = both(kInfinity);
+      Pair earlier =
+          both(kInfinity);  // The least over the earlier actions, as the two must differ.
+      for (std::size_t a = 0; a < actions; ++a) {
+        const Pair outside = sides[a] - Pair{0, loss[a]};
+        bound = lesser(bound, outside + swapped(earlier));
+        earlier = lesser(earlier, outside);
+        sides[a] += Pair{loss[a], -loss[a]};
+      }
+      if (bins.open[bin] == 0 || counts[bin] == 0 || !either_below(bound, both(limit))) {
+        tally.add(tally.new_cell(), loss, static_cast<int>(counts[bin]));
+        continue;
+      }
+      for (int code = bins.first_code[bin]; code < bins.first_code[bin + 1]; ++code) {
+        const int cell = tally.new_cell();
+        for (int i = sorted.starts[code]; i < sorted.starts[code + 1]; ++i) {
+          if (levels[factor_.codes[sorted.rows[i]]]) tally.add(cell, node_.loss(sorted.rows[i]));
+        }
+      }
+    }
+    return tally;
+  }
+
+  const Node& node_;
+  const std::vector<Bins>& bins_;
+  const CutFamily& family_;
+  const RankedColumn& factor_;
+  Monitor& monitor_;
+  Stops stops_;
+  std::vector<int> sets_;  // One for each stop.
+};
 
 }  // namespace
 
 void screen_levels(const Node& node, const std::vector<Bins>& bins, const CutFamily& family,
                    int first_set, Incumbent& incumbent, Monitor& monitor) {
-  const std::vector<int> sets = batch_of_sets(family, first_set);
-  const RankedColumn& factor = node.columns[family.column];
-  std::vector<double> counts(factor.distinct + 1);
-  for (const int code : factor.codes) ++counts[code];
-  std::vector<int> sizes;
-  visit_sums(family, sets, counts, 1,
-             [&](int, const auto& sums) { sizes.push_back(static_cast<int>(sums[0])); });
-  Stops stops(node, bins);
-  visit_sums(family, sets, bins[family.column].totals, node.actions,
-             [&](int stop, const auto& sums) { stops.add(sums, sizes[stop]); });
-  for (int column = 0; column < node.column_count(); ++column) {
-    monitor.check();
-    visit_sums(family, sets, losses_by_level_and_bin(node, factor, bins[column]),
-               static_cast<int>(bins[column].totals.size()),
-               [&](int stop, const auto& sums) { stops.bound(stop, column, sums.data()); });
-  }
-
-  std::vector<int> promising;
-  const double limit = incumbent.limit({2 * family.column, 0});
-  for (int stop = 0; stop < stops.size(); ++stop) {
-    if (stops.total(stop) < limit) promising.push_back(stop);
-  }
-  std::sort(promising.begin(), promising.end(),
-            [&](int a, int b) { return stops.total(a) < stops.total(b); });
-  for (const int stop : promising) {
-    monitor.check();
-    stops.search(stop, family.cut(sets[stop]), {2 * family.column, sets[stop]}, node.column_count(),
-                 incumbent);
-  }
+  LevelScreen(node, bins, family, first_set, monitor).search(incumbent);
 }
 
 }  // namespace safepolicy::tree

@@ -12,12 +12,8 @@ void ThresholdScreen::search(int column, bool missing_left) {
   for (int other = 0; other < node_.column_count(); ++other) {
     node_.actions == 2 ? bound_stops<2>(other) : bound_stops<0>(other);
   }
-  // The most promising stop makes a strong incumbent for the sweep to beat.
-  int best = 0;
-  for (int stop = 1; stop < stops_.size(); ++stop) {
-    if (stops_.total(stop) < stops_.total(best)) best = stop;
-  }
-  stops_.search(best, cut(groups_at_stop_[best]), rank(groups_at_stop_[best]), 1, incumbent_);
+  const int best = stops_.most_promising();
+  stops_.try_quickly(best, cut(groups_at_stop_[best]), rank(groups_at_stop_[best]), incumbent_);
   sweep_survivors();
 }
 

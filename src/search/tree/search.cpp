@@ -28,20 +28,25 @@ Node make_node(const Problem& problem, const Effort& effort) {
 }
 
 // A rough guess for one thread on pure noise, where the bounds leave about sqrt(n) thresholds of
-// a column. Both sides of each are taken to hold half of the rows.
-double expected_seconds(const Node& node, double size, int depth) {
+// a column. Each of the `above` splits already made is taken to halve the rows.
+double expected_seconds(const Node& node, int depth, int above = 0) {
+  const double size = std::ldexp(node.size, -above);
   if (depth < 2 || size < 2.0 * node.min_leaf) return 0;
   double cuts = 0;
   double bins = 0;
+  bool few_valued = true;
   for (const RankedColumn& column : node.columns) {
     const double codes = std::min<double>(column.code_count(), size);
     const double thresholds = std::min(codes - 1, 1.5 * std::sqrt(size));
     cuts += column.unordered ? std::exp2(codes - 1) - 1 : thresholds * (column.has_missing ? 2 : 1);
     bins += column.unordered ? codes : thresholds;
+    few_valued = few_valued && column.code_count() <= 10;
   }
-  if (depth > 2) return 2 * cuts * (1e-7 + expected_seconds(node, size / 2, depth - 1));
   const double columns = node.column_count();
-  return 0.3e-9 * node.actions * (size * columns * columns + 2 * cuts * bins);
+  if (depth == 2) return 0.3e-9 * node.actions * (size * columns * columns + 2 * cuts * bins);
+  // With few values the same splits recur in every order, and are solved once.
+  const double distinct = few_valued ? std::max(cuts - above, 0.0) / (above + 1) : cuts;
+  return 2 * distinct * (1e-7 + expected_seconds(node, depth - 1, above + 1));
 }
 
 // Puts a cut in the column's own values. What the rows never show goes with the larger side.
@@ -123,7 +128,7 @@ Result search(const Problem& problem, int threads, double most_seconds, Monitor&
   const Effort effort{monitor, threads};
   monitor.enforce_time_limit(false);
   const Node node = make_node(problem, effort);
-  const double seconds = expected_seconds(node, node.size, problem.depth);
+  const double seconds = expected_seconds(node, problem.depth);
   if (seconds > most_seconds) throw OutOfReach{seconds};
 
   const int depth = node.columns.empty() ? 0 : problem.depth;

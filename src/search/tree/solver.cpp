@@ -59,9 +59,7 @@ Solution Solver::solve_side(const Rows& rows, int depth, double limit, Monitor& 
 void Solver::improve_depth_one(const Rows& rows, Incumbent& incumbent, const Effort& effort) const {
   const int threads = effort.threads_for(4.0 * node_.size * node_.column_count());
   effort.monitor.run_tasks(node_.column_count(), threads, [&](int column, int) {
-    const int* first = rows.ids.data();
-    Solution stump =
-        best_stump(node_, column, first, first + rows.size(), incumbent.limit({column, 0}));
+    Solution stump = best_stump(node_, column, rows, incumbent.limit({column, 0}));
     if (!stump.is_leaf()) incumbent.offer(std::move(stump), {column, 0});
   });
 }

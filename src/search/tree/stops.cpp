@@ -1,6 +1,7 @@
 #include "search/tree/stops.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "search/tree/stump.h"
 
@@ -20,14 +21,16 @@ void Stops::clear() {
 }
 
 void Stops::add(const std::vector<double>& left_losses, int left_count) {
-  Pair leaves = both(kInfinity);
   for (int action = 0; action < node_.actions; ++action) {
     sums_.push_back(Pair{left_losses[action], totals_[action] - left_losses[action]});
-    leaves = lesser(leaves, sums_.back());
   }
-  sides_.push_back(leaves);
+  sides_.push_back(leaves(size()));
   left_counts_.push_back(left_count);
   by_column_.resize(std::max(by_column_.size(), index(size(), node_.column_count())));
+}
+
+Pair Stops::leaves(int stop) const {
+  return std::accumulate(sums(stop), sums(stop) + node_.actions, both(kInfinity), lesser);
 }
 
 double Stops::total(int stop) const {
@@ -36,44 +39,29 @@ double Stops::total(int stop) const {
                                   : sides_[stop][kLeft] + sides_[stop][kRight] + kSplitCost;
 }
 
-void Stops::search(int stop, const Cut& cut, Incumbent::Rank rank, int tries,
-                   Incumbent& incumbent) const {
-  const double limit = incumbent.limit(rank);
-  if (total(stop) >= limit) return;
-  const RankedColumn& ranked = node_.columns[cut.column];
-  std::vector<int> rows(node_.size);
-  int next[] = {0, left_counts_[stop]};
-  for (int row = 0; row < node_.size; ++row) {
-    rows[next[cut.sends_left(ranked, ranked.codes[row]) ? kLeft : kRight]++] = row;
+int Stops::most_promising() const {
+  int best = 0;
+  for (int stop = 1; stop < size(); ++stop) {
+    if (total(stop) < total(best)) best = stop;
   }
-
-  const double left_limit = limit - kSplitCost - sides_[stop][kRight];
-  const double left = least_loss(stop, kLeft, rows, tries, left_limit);
-  if (left >= left_limit) return;
-  const double right_limit = limit - kSplitCost - left;
-  const double right = least_loss(stop, kRight, rows, tries, right_limit);
-  if (right < right_limit) incumbent.offer({left + right + kSplitCost, cut, {}}, rank);
+  return best;
 }
 
-// `rows` has the left side and then the right.
-double Stops::least_loss(int stop, Side side, const std::vector<int>& rows, int tries,
-                         double limit) const {
-  const int* first = rows.data() + (side == kLeft ? 0 : left_counts_[stop]);
-  const int* last = first + count(stop, side);
-  for (int action = 0; action < node_.actions; ++action) {
-    limit = std::min(limit, sums(stop)[action][side]);
+void Stops::try_quickly(int stop, const Cut& cut, Incumbent::Rank rank,
+                        Incumbent& incumbent) const {
+  const double limit = incumbent.limit(rank);
+  if (total(stop) >= limit) return;
+  Pair losses = sides(stop);
+  for (const Side side : {kLeft, kRight}) {
+    const Pair* bounds = by_column(stop);
+    const Pair* best = std::min_element(bounds, bounds + node_.column_count(),
+                                        [&](Pair a, Pair b) { return a[side] < b[side]; });
+    const Rows rows = rows_on_side(node_, all_rows(node_), side, cut, cut);
+    losses[side] =
+        best_stump(node_, static_cast<int>(best - bounds), rows, leaves(stop)[side]).loss;
+    if (losses[kLeft] + losses[kRight] + kSplitCost >= limit) return;
   }
-  std::vector<double> bounds(node_.columns.size());
-  for (int column = 0; column < node_.column_count(); ++column) {
-    bounds[column] = by_column(stop)[column][side];
-  }
-  for (; tries > 0; --tries) {
-    const auto next = std::min_element(bounds.begin(), bounds.end());
-    if (*next >= limit) break;
-    limit = best_stump(node_, static_cast<int>(next - bounds.begin()), first, last, limit).loss;
-    *next = kInfinity;
-  }
-  return limit;
+  incumbent.offer({losses[kLeft] + losses[kRight] + kSplitCost, cut, {}}, rank);
 }
 
 }  // namespace safepolicy::tree

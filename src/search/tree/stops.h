@@ -24,6 +24,7 @@ class Stops {
   }
 
   int size() const { return static_cast<int>(sides_.size()); }
+  Pair leaves(int stop) const;
   Pair sides(int stop) const { return sides_[stop]; }
   const Pair* by_column(int stop) const { return &by_column_[index(stop, node_.column_count())]; }
   const Pair* sums(int stop) const { return &sums_[index(stop, node_.actions)]; }  // By action.
@@ -33,15 +34,14 @@ class Stops {
   // A bound for the whole tree, infinite if a side is too small.
   double total(int stop) const;
 
-  // Offers the best tree with this root cut, if its bound leaves it a chance. Each side tries at
-  // most `tries` columns, in the order of their bounds.
-  void search(int stop, const Cut& cut, Incumbent::Rank rank, int tries,
-              Incumbent& incumbent) const;
+  int most_promising() const;
+
+  // Offers a tree with this root cut and, on each side, the column with the lowest bound. At the
+  // most promising stop, that makes a strong incumbent for the exact search to beat.
+  void try_quickly(int stop, const Cut& cut, Incumbent::Rank rank, Incumbent& incumbent) const;
 
  private:
   static std::size_t index(int stop, int width) { return static_cast<std::size_t>(stop) * width; }
-  double least_loss(int stop, Side side, const std::vector<int>& rows, int tries,
-                    double limit) const;
 
   const Node& node_;
   const std::vector<Bins>& bins_;

@@ -125,10 +125,10 @@ Solution best_stump(const Node& node, int column, const Tally& tally, double lim
   return best;
 }
 
-Solution best_stump(const Node& node, int column, const int* first, const int* last, double limit) {
+Solution best_stump(const Node& node, int column, const Rows& rows, double limit) {
   const RankedColumn& ranked = node.columns[column];
   Tally tally(ranked.distinct + 1, node.actions);
-  for (; first != last; ++first) tally.add(ranked.codes[*first], node.loss(*first));
+  for (const int row : rows.ids) tally.add(ranked.codes[row], node.loss(row));
   return best_stump(node, column, tally, limit);
 }
 

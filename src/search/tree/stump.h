@@ -14,9 +14,18 @@ class Tally {
   Tally(int cells, int actions)
       : actions_(actions), losses_(static_cast<std::size_t>(cells) * actions), counts_(cells) {}
 
-  void add(int cell, const double* loss) {
+  void reserve(std::size_t cells) {
+    losses_.reserve(cells * actions_);
+    counts_.reserve(cells);
+  }
+  int new_cell() {
+    for (int action = 0; action < actions_; ++action) losses_.push_back(0);
+    counts_.push_back(0);
+    return cells() - 1;
+  }
+  void add(int cell, const double* loss, int count = 1) {
     add_values(&losses_[static_cast<std::size_t>(cell) * actions_], loss, actions_);
-    ++counts_[cell];
+    counts_[cell] += count;
   }
 
   int cells() const { return static_cast<int>(counts_.size()); }
@@ -38,8 +47,8 @@ class Tally {
 // missing values. If none has a loss below `limit`, the result is a leaf with that loss.
 Solution best_stump(const Node& node, int column, const Tally& tally, double limit);
 
-// The same for the rows from `first` to `last`.
-Solution best_stump(const Node& node, int column, const int* first, const int* last, double limit);
+// The same for some rows, none of them ghosts.
+Solution best_stump(const Node& node, int column, const Rows& rows, double limit);
 
 }  // namespace safepolicy::tree
 
