@@ -39,11 +39,12 @@ check_level_counts <- function(columns, depth) {
 
 refuse_long_search <- function(seconds, columns, size, depth) {
   counts <- if (is.list(columns)) level_counts(columns) else 0
+  widest <- names(which.max(counts))
   hours <- format(signif(max(2, seconds / 3600), 1), big.mark = ",", scientific = FALSE)
   refuse(c(
     "An exact search of depth {depth} on {size} rows could take about {hours} hours.",
     i = "Lower {.arg depth}, use fewer covariates, or round them to fewer distinct values.",
-    i = if (max(counts) > 10) "Merge some of the {max(counts)} levels of {.var {names(which.max(counts))}}.",
+    i = if (max(counts) > 10) "Merge some of the {max(counts)} levels of {.var {widest}}.",
     i = "Or set {.arg time_limit}, in seconds, for the best tree found in that time."
   ))
 }
@@ -67,5 +68,6 @@ as_tree_rule <- function(tree, x, names, actions) {
   test <- split_test(
     x, names[split$column], split$left_max, split$right_min, split$left_levels, split$missing_left
   )
-  branch(test, as_tree_rule(tree$left, x, names, actions), as_tree_rule(tree$right, x, names, actions))
+  below <- function(side) as_tree_rule(side, x, names, actions)
+  branch(test, below(tree$left), below(tree$right))
 }

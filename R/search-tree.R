@@ -66,7 +66,7 @@ covariate_names <- function(x, argument) {
 as_rewards <- function(rewards, size) {
   if (is.data.frame(rewards)) rewards <- as.matrix(rewards)
   if (!is.matrix(rewards) || !is.numeric(rewards) || ncol(rewards) < 2) {
-    refuse_argument("rewards", "a numeric matrix with a column for each of two or more actions", rewards)
+    refuse_argument("rewards", "a numeric matrix whose columns are two or more actions", rewards)
   }
   if (size == 0) refuse("{.arg x} must have at least one row.")
   if (nrow(rewards) != size) {
@@ -111,9 +111,8 @@ split_columns <- function(tree) {
 
 # Some columns of a matrix or data frame, as a plain data frame.
 table_columns <- function(x, positions, names) {
-  columns <- if (is.matrix(x)) lapply(positions, function(i) unname(x[, i])) else .subset(x, positions)
-  columns <- Map(plain_column, columns, names[positions])
-  structure(columns, names = names[positions], class = "data.frame", row.names = .set_row_names(nrow(x)))
+  column <- function(i) plain_column(if (is.matrix(x)) unname(x[, i]) else .subset2(x, i), names[i])
+  list2DF(stats::setNames(lapply(positions, column), names[positions]), nrow = nrow(x))
 }
 
 table_frame <- function(data) {
@@ -141,8 +140,8 @@ predict.searched_tree <- function(object, newdata, type = "action", ...) {
 
 #' @export
 print.searched_tree <- function(x, ...) {
-  proof <- if (x$exact) "The best tree" else "The best tree found in the time limit (not proven best)"
-  cat(sprintf("%s of depth %d or less\n", proof, x$depth))
+  proof <- if (x$exact) "" else " found in the time limit (not proven best)"
+  cat(sprintf("The best tree of depth %d or less%s\n", x$depth, proof))
   cat(sprintf("Total reward on the %d rows searched: %s\n\n", x$size, format(x$value)))
   actions <- leaf_actions(x$rule)
   labels <- paste("action", actions)

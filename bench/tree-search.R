@@ -3,7 +3,7 @@
 #   Rscript bench/tree-search.R [quick] [signal] [section ...]
 #
 # `quick` takes a fifth of the rows. The signal is one of the names of `effects` below, and the
-# sections are peers, shapes, large, threads and features. All of it takes about three minutes.
+# sections are memory, peers, shapes, large, threads and features. All take about three minutes.
 library(safepolicy)
 
 effects <- list(
@@ -45,10 +45,12 @@ ours <- function(problem, depth, threads = 1, min_leaf = 1) {
   seconds(function() search_tree(problem$x, problem$rewards, depth, min_leaf, threads))
 }
 
-# A peer's time counts only if its tree is no better than ours.
+# Stops if the peer finds a better tree.
 peer <- function(search, problem, depth) {
   tree <- NULL
-  time <- seconds(function() tree <<- search(problem$x, problem$rewards, depth = depth))
+  time <- seconds(function() {
+    tree <<- suppressWarnings(search(problem$x, problem$rewards, depth = depth))
+  })
   value <- sum(problem$rewards[cbind(seq_len(nrow(problem$x)), predict(tree, problem$x))])
   stopifnot(value <= search_tree(problem$x, problem$rewards, depth)$value + 1e-6)
   time
@@ -66,6 +68,21 @@ compare <- function(shapes, peers) {
 }
 
 sections <- list()
+
+# The peak of the whole R process, so this comes first. Linux only.
+sections$memory <- function() {
+  if (!file.exists("/proc/self/status")) return(data.frame())
+  rows <- 1e6 %/% shrink
+  set.seed(1)
+  problem <- list(x = rnorm(rows * 10), rewards = rnorm(rows * 2))
+  dim(problem$x) <- c(rows, 10)
+  dim(problem$rewards) <- c(rows, 2)
+  search_tree(problem$x, problem$rewards, threads = 2)
+  status <- grep("VmHWM", readLines("/proc/self/status"), value = TRUE)
+  peak <- as.double(gsub("\\D", "", status)) * 1024
+  input <- as.double(object.size(problem))
+  data.frame(rows, input_mb = input / 1e6, peak_mb = peak / 1e6, ratio = peak / input)
+}
 
 sections$peers <- function() {
   compare(read.table(header = TRUE, text = "
@@ -124,7 +141,7 @@ sections$features <- function() {
     }
     blank <- function(values) replace(values, runif(length(values)) < 0.1, NA)
     times <- c(
-      leaf_size = ours(problem, depth, min_leaf = ceiling(sqrt(nrow(problem$x)))),
+      leaf_size = ours(problem, depth, min_leaf = ceiling(sqrt(nrow(problem$x)) / 2)),
       factors_3 = changed(c(1, 4, 5), function(values) cut(rank(values), 6, letters[1:6])),
       missing_3 = changed(c(1, 4, 5), blank), missing_10 = changed(1:10, blank)
     )

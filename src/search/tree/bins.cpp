@@ -14,7 +14,7 @@ Pair on_sides(const Bins& bins, const double* left, int index) {
 
 // With two actions, the lanes are the action after the cut. Returns a bound on what giving the
 // other action before a cut in this bin adds to the loss, and moves `before` past the bin.
-Pair next_change(Pair loss, double open, Pair& before) {
+Pair next_change(Pair loss, Pair open, Pair& before) {
   const Pair change = before - loss * open;
   before += swapped(loss) - loss;
   return change;
@@ -41,7 +41,9 @@ Bins::Bins(const Node& node, int column) : of_row(node.size) {
     filled += std::exchange(of_code[code], size());
   }
   open.resize(first_code.size());
-  for (int bin = 0; bin < size(); ++bin) open[bin] = first_code[bin + 1] - first_code[bin] > 1;
+  for (int bin = 0; bin < size(); ++bin) {
+    open[bin] = both(first_code[bin + 1] - first_code[bin] > 1 ? 1 : 0);
+  }
 
   totals.resize(first_code.size() * node.actions);
   for (int row = 0; row < node.size; ++row) {

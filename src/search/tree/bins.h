@@ -21,7 +21,7 @@ struct Bins {
   bool unordered = false;
   std::vector<std::uint16_t> of_row;
   std::vector<int> first_code;  // Of each bin, the missing one included.
-  std::vector<double> open;     // 1 if a cut can fall inside the bin, else 0.
+  std::vector<Pair> open;       // In both lanes: 1 if a cut can fall inside the bin, else 0.
   std::vector<double> totals;   // Losses by bin, then action.
   std::vector<Pair> changes;    // With two actions: next_change() of all the rows, by bin.
 };

@@ -156,7 +156,7 @@ class LevelScreen {
         earlier = lesser(earlier, outside);
         sides[a] += Pair{loss[a], -loss[a]};
       }
-      if (bins.open[bin] == 0 || counts[bin] == 0 || !either_below(bound, both(limit))) {
+      if (bins.open[bin][0] == 0 || counts[bin] == 0 || !either_below(bound, both(limit))) {
         tally.add(tally.new_cell(), loss, static_cast<int>(counts[bin]));
         continue;
       }

@@ -35,21 +35,23 @@ void ThresholdScreen::sort_groups() {
     shift(sorted_.starts, node_.size - observed);
     shift(groups_at_stop_, 1);
   }
-}
-
-void ThresholdScreen::place_stops() {
   fill_zeros(losses_, node_.losses.size());
   double* next = losses_.data();
   for (const int row : sorted_.rows) {
     add_values(next, node_.loss(row), node_.actions);
     next += node_.actions;
   }
-  stops_.clear();
+}
+
+void ThresholdScreen::place_stops() {
+  const Bins& bins = bins_[column_];
   std::vector<double> sums(node_.actions);
-  int i = 0;
-  for (const int groups : groups_at_stop_) {
-    for (; i < sorted_.starts[groups]; ++i) add_values(sums.data(), sorted_loss(i), node_.actions);
-    stops_.add(sums, i);
+  stops_.clear();
+  stops_.add(sums, 0);
+  for (int stop = 1; stop < static_cast<int>(groups_at_stop_.size()); ++stop) {
+    const std::size_t passed = bins.of_row[sorted_.rows[sorted_.starts[groups_at_stop_[stop]] - 1]];
+    add_values(sums.data(), &bins.totals[passed * node_.actions], node_.actions);
+    stops_.add(sums, sorted_.starts[groups_at_stop_[stop]]);
   }
 }
 

@@ -109,7 +109,7 @@ void Sweep::bound_actions(int column, const GrowingSide::Stretch& stretch) {
   std::vector<Pair> bounds(actions, both(kInfinity));
   for (int bin = 0; bin < bins.size(); ++bin) {
     const double* loss = &losses_[bin * actions];
-    const Pair left_out{bins.open[bin], 0};
+    const Pair left_out{bins.open[bin][0], 0};
     Pair least = both(kInfinity);
     for (std::size_t a = 0; a < actions; ++a) {
       sides[a] += Pair{1, -1} * loss[a];
