@@ -19,8 +19,7 @@ inline void quantise(std::vector<double>& values) {
   // A multiple of 1, ..., 16 keeps values in small whole ratios exact, and so keeps their ties.
   constexpr double kMultiple = 720720;
   const double scale = std::ldexp(kMultiple, std::ilogb(0x1p50 / (kMultiple * total)));
-  constexpr double kRounder = 0x1.8p52;  // Doubles of this size have no fractional bits.
-  for (double& value : values) value = (value * scale + kRounder) - kRounder;
+  for (double& value : values) value = std::rint(value * scale);
 }
 
 }  // namespace safepolicy

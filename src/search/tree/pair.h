@@ -12,7 +12,7 @@ namespace safepolicy::tree {
 
 // Two doubles in one register, which every 64-bit processor has. gcc and clang give it arithmetic.
 using Pair = double __attribute__((vector_size(16)));
-using UnalignedPair __attribute__((aligned(8))) = Pair;
+typedef double UnalignedPair __attribute__((vector_size(16), aligned(8)));
 
 inline Pair both(double value) { return Pair{value, value}; }
 inline Pair swapped(Pair pair) { return Pair{pair[1], pair[0]}; }

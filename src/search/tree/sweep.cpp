@@ -24,6 +24,7 @@ std::vector<double> Sweep::least_losses(GrowingSide& side) {
         stretch.limit = *std::max_element(&least_[stretch.first], &least_[stretch.last] + 1);
     }
   }
+  if (node_.size > 100000) prefixes_ = {};  // Lowers the peak memory of a large search.
   return std::move(least_);
 }
 
