@@ -16,8 +16,8 @@
 #' @param refine `"cate"` or `"cells"`.
 #' @param split Each row's part, as a numeric vector of 1s, 2s and 3s. `NULL` draws three thirds,
 #'   stratified by arm and keeping clusters whole.
-#' @param learner The model of the effect for `refine = "cate"`; see [nuisance_learners]. The fit
-#'   keeps whatever a function of your own refers to, so have that hold no training rows.
+#' @param learner The model of the effect for `refine = "cate"`; see [nuisance_learners]. A model
+#'   of your own is stored without its rows, and refused if it cannot predict without them.
 #' @inherit welfare_policy return
 #' @inherit abstaining_policy references
 #' @family learners
@@ -32,6 +32,7 @@ margin_policy <- function(study, rules = tree_rules(), margin, refine = "cate", 
                           learner = "additive", delta = 0.05, constant = 1) {
   check_study(study)
   rules <- bind_rules(rules, study)
+  rlang::check_required(margin)
   check_positive(margin)
   check_choice(refine, c("cate", "cells"))
   check_learner(learner)
@@ -60,7 +61,7 @@ margin_policy <- function(study, rules = tree_rules(), margin, refine = "cate", 
   }
   arguments <- list(
     rules = rules, margin = margin, refine = refine, delta = delta, constant = constant,
-    learner = if (is.function(learner)) self_contained(learner, study$x$data) else learner
+    learner = self_contained(learner, study_size(study))
   )
   details <- list(margin = margin, refine = refine, share_refined = mean(study$weights * abstains))
   new_policy(
@@ -74,7 +75,7 @@ check_few_cells <- function(x, names) {
   cells <- length(unique(cell_keys(frame_columns(x, names))))
   if (cells > frame_size(x) / 10) {
     refuse(c(
-      "{.code refine = \"cells\"} needs 10 rows a cell, but {frame_size(x)} rows form {cells} cells.",
+      "{.code refine = \"cells\"} needs 10 rows a cell; {frame_size(x)} rows form {cells} cells.",
       i = "Use {.code refine = \"cate\"}, or give {.arg rules} fewer or coarser covariates."
     ))
   }
@@ -98,5 +99,8 @@ refine_by_effect <- function(remainder, names, learner) {
   encoder <- new_encoder(remainder$x, names)
   design <- encode(encoder, remainder$x)
   model <- fit_learner(learner, design, remainder$effect, remainder$weights, remainder$cluster)
+  if (is.function(model$fit)) {
+    model$fit <- detached(model$fit, function(predictor) predictor(design), nrow(design))
+  }
   branch(test_effect(model, encoder, remainder$x$specs[names]), leaf(1), leaf(0))
 }

@@ -35,30 +35,9 @@ study_outline <- function(study, scores = NULL) {
       cost = mean(study$weights * study$cost), known_propensity = !is.null(study$propensity),
       propensity_range = if (!is.null(scores)) range(scores$propensity),
       no_overlap = if (!is.null(scores)) mean(!scores$overlap),
-      signature = study_signature(study)
+      cost_varies = any(study$cost != study$cost[1]), signature = study_signature(study)
     )
   )
-}
-
-# Sums that recognise the same rows later, in any order, under any formula or cost.
-study_signature <- function(study) {
-  numbers <- Filter(is.numeric, frame_columns(study$x, names(study$x$specs)))
-  arms <- list(1 - study$treated, study$treated)
-  list(
-    arms = c(study_size(study), sum(study$treated)),
-    outcome = unlist(lapply(arms, function(arm) c(sum(arm * study$y), sum(arm * study$y^2)))),
-    covariates = vapply(numbers, function(v) sum(v * study$treated, na.rm = TRUE), numeric(1))
-  )
-}
-
-learned_on <- function(policy, study) {
-  if (!is_policy(policy)) return(FALSE)
-  then <- policy$study$signature
-  now <- study_signature(study)
-  shared <- intersect(names(then$covariates), names(now$covariates))
-  same <- function(a, b) all(abs(a - b) <= 1e-10 * abs(a))
-  same(then$arms, now$arms) && same(then$outcome, now$outcome) &&
-    same(then$covariates[shared], now$covariates[shared])
 }
 
 is_policy <- function(value) inherits(value, "safepolicy_fit")
@@ -70,8 +49,13 @@ check_policy <- function(policy, name = deparse(substitute(policy))) {
   }
 }
 
+# An argument that was itself learned on the study, such as a baseline, is learned again too.
 refit <- function(policy, study) {
-  do.call(policy$learner, c(list(quote(study)), policy$arguments), envir = environment())
+  arguments <- lapply(policy$arguments, function(value) {
+    if (is.list(value) && !is.null(value[["source"]])) refit(value[["source"]], study) else value
+  })
+  study <- with_goal_of(policy, study)
+  do.call(policy$learner, c(list(quote(study)), arguments), envir = environment())
 }
 
 # The chance of treatment for each row of `data`.

@@ -23,6 +23,7 @@
 #' @export
 robust_policy <- function(study, rules = tree_rules(), radius, ...) {
   check_study(study)
+  rlang::check_required(radius)
   check_number(radius, min = 0)
   if ("bonus" %in% ...names()) refuse("{.arg radius} sets the bonus, so give no {.arg bonus}.")
   fit <- abstaining_policy(study, rules, bonus = radius / 2, ...)

@@ -4,7 +4,8 @@
 bind_baseline <- function(baseline, study) {
   if (inherits(baseline, "safepolicy_baseline")) return(baseline)
   decider <- as_decider(baseline, study$x, study$labels, "baseline")
-  structure(c(decider, saw_study = learned_on(baseline, study)), class = "safepolicy_baseline")
+  decider$source <- if (learned_on(baseline, study)) baseline
+  structure(decider, class = "safepolicy_baseline")
 }
 
 # The baseline as one rule, which carries the baseline's own fallback along.

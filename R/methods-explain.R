@@ -48,10 +48,10 @@ describe_abstention <- function(policy) {
     return("The search found no such group, which does not show that there is none.")
   }
   if (policy$details$method == "direct") {
-    return("In the groups where this policy abstains, moving the effect by that much flips the choice.")
+    return("Where this policy abstains, moving the effect by that much flips the choice.")
   }
   paste(
-    "In the groups where this policy abstains, half of the rows chose an arm, and the other half",
+    "Where this policy abstains, half of the rows chose an arm, and the other half",
     "did not confirm that it is better by that much."
   )
 }

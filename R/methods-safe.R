@@ -77,7 +77,7 @@ safety_caveats <- function(policy) {
     if (certified && !policy$study$known_propensity) {
       "The verdict assumes that the covariates hold every common cause of arm and outcome."
     },
-    if (arguments$baseline$saw_study) {
+    if (!is.null(arguments$baseline$source)) {
       paste(
         "The baseline was learned from these same rows. That tilts the test in its favour and",
         "voids the stated confidence: test it on new rows."

@@ -16,7 +16,7 @@ sql_column <- function(name, type, scope) {
     logical = sql_value("logical", sprintf("(CAST(%s AS INTEGER) = 1)", column), stored = column),
     date = ,
     datetime = sql_value(type$kind, sql_time(column, type$kind, scope), stored = column),
-    sql_value("text", column, levels = type$levels)
+    sql_value("text", column, levels = if (type$kind == "ordered") type$levels)
   )
 }
 

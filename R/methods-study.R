@@ -46,11 +46,12 @@ describe_outcome <- function(outline) {
 }
 
 describe_study <- function(outline) {
+  clusters <- outline$clusters
   scores <- c(dr = "doubly robust", ipw = "inverse propensity weighted")[outline$scores]
   paste(c(
     sprintf(
       "%s rows%s: %s treated (%s = %s) and %s not (%s).", format_amount(outline$rows),
-      if (is.null(outline$clusters)) "" else sprintf(" in %s clusters", format_amount(outline$clusters)),
+      if (is.null(clusters)) "" else sprintf(" in %s clusters", format_amount(clusters)),
       format_amount(outline$treated_rows), outline$treatment, outline$labels[2],
       format_amount(outline$rows - outline$treated_rows), outline$labels[1]
     ),

@@ -53,16 +53,20 @@ leaf_regions <- function(rule, region = whole_region()) {
 }
 
 # The same decisions without the tests that cannot change them.
-simplify_rule <- function(rule, region = whole_region(), merge = TRUE) {
+simplify_rule <- function(rule, region = whole_region(), join = merged_branch) {
   if (is_leaf(rule)) return(rule)
   inside <- narrow_region(region, rule$test, TRUE)
   outside <- narrow_region(region, rule$test, FALSE)
-  if (is.null(inside)) return(simplify_rule(rule$no, region, merge))
-  if (is.null(outside)) return(simplify_rule(rule$yes, region, merge))
-  yes <- simplify_rule(rule$yes, inside, merge)
-  no <- simplify_rule(rule$no, outside, merge)
-  serves <- function(one, other, where) identical(simplify_rule(one, where, FALSE), other)
-  if (identical(yes, no) || (merge && serves(yes, no, outside))) return(yes)
-  if (merge && serves(no, yes, inside)) return(no)
-  branch(rule$test, yes, no)
+  if (is.null(inside)) return(simplify_rule(rule$no, region, join))
+  if (is.null(outside)) return(simplify_rule(rule$yes, region, join))
+  yes <- simplify_rule(rule$yes, inside, join)
+  no <- simplify_rule(rule$no, outside, join)
+  if (identical(yes, no)) yes else join(branch(rule$test, yes, no), inside, outside)
+}
+
+# A test is idle if one side's rule also gives the other side's decisions there.
+merged_branch <- function(rule, inside, outside) {
+  within <- function(side, region) simplify_rule(side, region, function(rule, ...) rule)
+  if (identical(within(rule$yes, outside), rule$no)) return(rule$yes)
+  if (identical(within(rule$no, inside), rule$yes)) rule$no else rule
 }

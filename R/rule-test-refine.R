@@ -10,7 +10,7 @@ test_cells <- function(cells) {
 # One number for each distinct combination of the columns' values.
 cell_keys <- function(columns) {
   Reduce(function(key, values) {
-    combined <- complex(real = key, imaginary = match(values, values))
+    combined <- key * (length(values) + 1) + match(values, values)
     match(combined, combined)
   }, columns, 0)
 }

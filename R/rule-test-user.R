@@ -14,7 +14,7 @@ as_rule <- function(value, x, labels, name) {
     refuse_argument(name, "an arm's label, a one-sided formula or a function of the data", value)
   }
   evaluate <- function(data) user_test_values(test, data)
-  check_row_wise(evaluate, x$data, evaluate(x$data), test$label)
+  check_row_wise(evaluate, x$data, test_inputs(test), evaluate(x$data), test$label)
   as_cut_rule(test, x$specs) %||% branch(test, leaf(1), leaf(0))
 }
 
@@ -35,14 +35,17 @@ formula_test <- function(formula, x, labels) {
 }
 
 function_test <- function(fun, x, labels, name) {
-  columns <- intersect(all.names(body(fun)), names(x$data))
-  structure(
+  columns <- setdiff(intersect(all.names(body(fun)), names(x$data)), names(formals(fun)))
+  test <- structure(
     list(
-      fun = self_contained(fun, x$data), columns = setdiff(columns, names(formals(fun))),
+      fun = fun, columns = columns, types = lapply(.subset(x$data, columns), column_type, TRUE),
       label = paste(name, "treats"), labels = labels
     ),
     class = c("test_function", "test_user")
   )
+  evaluate <- function(fun) user_test_values(replace(test, "fun", list(fun)), x$data)
+  test$fun <- detached(fun, evaluate, nrow(x$data))
+  test
 }
 
 # `~ age < 60` becomes an ordinary cut, which merges with a learned rule's cuts on age.
@@ -61,8 +64,8 @@ user_test_values <- function(test, data) {
   values <- if (inherits(test, "test_formula")) {
     evaluate_expression(test$expr, data)
   } else {
-    check_columns(data, test$columns)
-    test$fun(data)
+    data[test$columns] <- typed_columns(test$types, data)
+    blame(test$label, test$fun(data))
   }
   if (!is.atomic(values) || length(values) != nrow(data)) {
     refuse(c(
@@ -77,7 +80,10 @@ as_treated <- function(values, test) {
   if (is.logical(values)) return(as.vector(values))
   given <- unique(values[!is.na(values)])
   if (all(given %in% test$labels)) return(as.vector(values == test$labels[2]))
-  if (is.numeric(values) && all(given %in% 0:1)) return(as.vector(values == 1))
+  # With arms 1 and 2, a 1 is always the label.
+  if (is.numeric(values) && all(given %in% 0:1) && !any(test$labels %in% 0:1)) {
+    return(as.vector(values == 1))
+  }
   refuse(c(
     "{.code {test$label}} must give TRUE or FALSE, or the arms {.val {test$labels}}.",
     x = "It gave {.val {utils::head(given, 3)}}."

@@ -30,7 +30,7 @@ bind_rules.policy_rules <- function(rules, study) {
 rule_names <- function(rules, x) {
   available <- as.character(names(x$specs))
   wanted <- rules$covariates %||% available
-  if (is.language(wanted)) wanted <- picked_names(wanted, available)
+  if (!is.character(wanted)) wanted <- picked_names(wanted, x$specs)
   unknown <- setdiff(wanted, available)
   if (length(unknown) > 0) {
     refuse(c(
@@ -41,8 +41,17 @@ rule_names <- function(rules, x) {
   sort(as.character(wanted), method = "radix")
 }
 
-picked_names <- function(expr, available) {
-  as.character(names(formula_covariates(call("~", expr), available)))
+# Removing a column removes every covariate computed from it, as a protected attribute needs.
+picked_names <- function(expr, specs) {
+  picked <- as.character(names(formula_covariates(call("~", expr), names(specs))))
+  for (name in vapply(removed_terms(expr), expression_name, character(1))) {
+    removed <- names(Filter(function(spec) name %in% c(spec$name, spec$expr$columns), specs))
+    if (length(removed) == 0) {
+      refuse("{.arg covariates} removes {.var {name}}, but the study has {.var {names(specs)}}.")
+    }
+    picked <- setdiff(picked, removed)
+  }
+  picked
 }
 
 rule_columns <- function(rules, x) frame_columns(x, rule_names(rules, x))

@@ -18,3 +18,9 @@ ticking <- function(fun, tick) {
     fun(index)
   }
 }
+
+# A worker has none of the workspace, so a user's learner takes along the objects that it names.
+portable_study <- function(study) {
+  if (!inherits(future::plan(), "sequential")) study$learner <- self_contained(study$learner, Inf)
+  study
+}

@@ -1,7 +1,5 @@
 # Reading one column: every way of storing it becomes plain doubles or a plain factor.
 
-max_levels <- 200
-
 column_kind <- function(values) {
   if (is.ordered(values)) return("ordered")
   if (is.factor(values) || is.character(values)) return("factor")
@@ -12,20 +10,61 @@ column_kind <- function(values) {
 
 is_categorical <- function(spec) spec$kind %in% c("factor", "ordered")
 
+check_columns <- function(data, columns) {
+  absent <- setdiff(columns, names(data))
+  if (length(absent) > 0) refuse("The data must have the column{?s} {.var {absent}}.")
+  repeated <- intersect(columns, names(data)[duplicated(names(data))])
+  if (length(repeated) > 0) {
+    refuse("The data has more than one column named {.var {repeated}}. Rename all but one.")
+  }
+}
+
+# The columns named in `types`. With `convert`, each is stored as it was in training.
+typed_columns <- function(types, data, convert = TRUE) {
+  check_columns(data, names(types))
+  Map(function(type, name) {
+    values <- plain_column(.subset2(data, name), name)
+    if (inherits(values, "difftime") && !is.null(type$units)) units(values) <- type$units
+    if (convert) as_type(values, type, name) else values
+  }, types, names(types))
+}
+
+as_type <- function(values, type, name) {
+  if (!is_categorical(type)) return(check_kind(values, type$kind, name))
+  if (is.null(type$levels)) return(as.character(values))
+  if (type$kind == "ordered") ordered(values, type$levels) else as_levels(values, type$levels)
+}
+
+check_kind <- function(values, kind, name) {
+  kinds <- c(kind, column_kind(values))
+  if (kinds[1] == kinds[2] || all(kinds %in% c("numeric", "logical"))) return(values)
+  if (all(is.na(values))) return(rep(NA, length(values)))
+  refuse(c(
+    "{.var {name}} must be of kind {kind}, as in the study, not {class(values)[1]}.",
+    i = "Convert the column."
+  ))
+}
+
 # Removes the wrappers that leave a column's meaning alone, and marks blank text as missing.
 plain_column <- function(values, name) {
   if (inherits(values, "POSIXlt")) values <- as.POSIXct(values)
-  if (!is.atomic(values) || is.null(values) || is.complex(values) || NCOL(values) != 1) {
+  if (!typeof(values) %in% c("logical", "integer", "double", "character") || NCOL(values) != 1) {
     refuse(c(
       "{.var {name}} must hold one number, date or label a row, not {describe_value(values)}.",
       i = "Give each part of it a column of its own."
     ))
   }
   if (inherits(values, "haven_labelled")) values <- unlabel(values)
-  if (inherits(values, "difftime")) values <- as.double(values, units = "days")
+  if (inherits(values, "integer64")) values <- from_integer64(values)
   if (!is.null(dim(values))) dim(values) <- NULL
   if (inherits(values, "AsIs")) oldClass(values) <- setdiff(oldClass(values), "AsIs")
   blank_to_missing(values)
+}
+
+# Keys too long for a double stay text, so that no two of them merge.
+from_integer64 <- function(values) {
+  rlang::check_installed("bit64")
+  utils::type.convert(as.character(values), as.is = TRUE, numerals = "no.loss")
 }
 
 # SPSS files declare some codes, such as 99, to mean "missing".
@@ -80,56 +119,4 @@ as_levels <- function(values, known) {
   labels <- union(known, observed_levels(values))
   codes <- if (is.factor(values)) match(levels(values), labels)[values] else match(values, labels)
   structure(codes, levels = labels, class = "factor")
-}
-
-# Text that is really numbers, an identifier or a misspelt label must not become a factor.
-check_categories <- function(values, labels, name) {
-  if (!all(validEnc(labels))) {
-    refuse(c(
-      "{.var {name}} holds text that is not valid in this encoding.",
-      i = "Read the file again and state its encoding, such as {.code fileEncoding = \"latin1\"}."
-    ))
-  }
-  if (looks_like_numbers(labels, declared = is.factor(values))) {
-    refuse(c(
-      "{.var {name}} holds numbers or dates as text, such as {.val {odd_labels(labels)}}.",
-      i = "Convert it to numbers or dates. If these are a few categories, make it a factor."
-    ))
-  }
-  if (length(labels) > min(max_levels, max(20, length(values) / 2))) {
-    refuse(c(
-      "{.var {name}} has {length(labels)} labels in {length(values)} rows, like an identifier.",
-      i = "Leave it out, or group it into {max_levels} labels or fewer, with several rows each."
-    ))
-  }
-  twins <- twin_labels(labels, ignore_case = !is.factor(values))
-  if (length(twins) > 0) {
-    refuse(c(
-      "{.var {name}} has labels that differ only in case, spaces or encoding: {.val {twins}}.",
-      i = "Give each category one spelling. If case tells them apart, make it a factor."
-    ))
-  }
-}
-
-# A few labels to show, starting with those that kept the column from being read as numbers.
-odd_labels <- function(labels) {
-  utils::head(labels[order(!is.na(suppressWarnings(as.double(labels))))], 3)
-}
-
-looks_like_numbers <- function(labels, declared) {
-  few_codes <- length(labels) <= 10 && all(grepl("^[0-9]+$", labels))
-  if (few_codes || length(labels) <= (if (declared) 20 else 2)) return(FALSE)
-  number <- "^\\W{0,3}[0-9]+([.,'\\h][0-9]+)*([eE][-+]?[0-9]+)?(\\h*[^\\w+]{1,2}|\\h+\\pL+)?\\h*$"
-  date <- "^[0-9]{1,4}[-/][0-9]{1,2}[-/][0-9]{1,4}"
-  mean(grepl(number, labels, perl = TRUE) | grepl(date, labels)) > 0.5
-}
-
-# Labels that read the same: alike but for spaces, invisible marks or how an accent is stored.
-twin_labels <- function(labels, ignore_case) {
-  keys <- utf8::utf8_normalize(
-    enc2utf8(labels),
-    map_case = ignore_case, map_compat = TRUE, remove_ignorable = TRUE
-  )
-  keys <- trimws(gsub("\\s+", " ", keys))
-  labels[keys %in% keys[duplicated(keys)]]
 }

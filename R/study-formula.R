@@ -2,10 +2,9 @@
 
 # `.` stands for `dot_columns`. An interaction only names its covariates.
 formula_covariates <- function(formula, dot_columns) {
-  formula <- stats::as.formula(formula, env = baseenv())
   if ("." %in% all.vars(formula)) {
     dot <- Reduce(function(sum, name) call("+", sum, as.name(name)), dot_columns, 1)
-    formula <- do.call(substitute, list(formula, list(. = call("(", dot))))
+    formula <- do.call(substitute, list(as.call(as.list(formula)), list(. = call("(", dot))))
   }
   terms <- stats::terms(stats::as.formula(formula, env = baseenv()))
   if (!is.null(attr(terms, "offset"))) {
@@ -26,7 +25,7 @@ study_covariates <- function(formula, data, treatment, role_columns) {
     refuse("Column {which(!nzchar(names(data)))[1]} has no name. Name it or drop it.")
   }
   # A misspelt name after `-` would leave in the very column that it was meant to remove.
-  unknown <- setdiff(removed_names(formula[[3]]), names(data))
+  unknown <- setdiff(unlist(lapply(removed_terms(formula[[3]]), variable_names)), names(data))
   if (length(unknown) > 0) refuse("The formula removes {.var {unknown}}, which the data lacks.")
   covariates <- formula_covariates(formula[-2], free[nzchar(free)])
   for (name in names(covariates)) {
@@ -39,10 +38,12 @@ study_covariates <- function(formula, data, treatment, role_columns) {
   covariates
 }
 
-removed_names <- function(expr) {
-  if (!rlang::is_call(expr, c("+", "-", "("))) return(character())
-  removed <- if (rlang::is_call(expr, "-")) variable_names(expr[[length(expr)]])
-  c(removed, unlist(lapply(as.list(expr)[-1], removed_names)))
+# The expressions that follow a minus sign.
+removed_terms <- function(expr, removing = FALSE) {
+  if (!rlang::is_call(expr, c("+", "-", "("))) return(if (removing && is.language(expr)) list(expr))
+  parts <- as.list(expr)[-1]
+  after_minus <- rlang::is_call(expr, "-") & seq_along(parts) == length(parts)
+  do.call(c, Map(removed_terms, parts, removing | after_minus))
 }
 
 # Whole numbers that never repeat, and either count the rows or are named like a key.
@@ -61,7 +62,8 @@ check_not_identifier <- function(values, name) {
 
 is_unique_key <- function(values, name) {
   if (anyNA(values) || anyDuplicated(values)) return(FALSE)
-  diff(range(values)) < 5 * length(values) || grepl("id|num|key|no$", name, ignore.case = TRUE)
+  named_key <- length(values) >= 200 && grepl("(id|num|number|key|no)$", name, ignore.case = TRUE)
+  named_key || diff(range(values)) < 5 * length(values)
 }
 
 # Numbers, with NA where the outcome is missing.

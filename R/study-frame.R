@@ -38,7 +38,8 @@ learn_covariate <- function(expr, name, data, row_numbers) {
   values <- if (is.symbol(expr$call)) raw else plain_column(raw, name)
   if (is.call(expr$call)) {
     expr$call <- stats::makepredictcall(raw, expr$call) # fixes the centre of scale(x)
-    check_row_wise(function(rows) evaluate_expression(expr, rows), data, values, name)
+    evaluate <- function(rows) evaluate_expression(expr, rows)
+    check_row_wise(evaluate, data, expr$columns, values, name)
   }
   spec <- list(name = name, expr = expr, kind = column_kind(values), levels = NULL)
   if (is_categorical(spec)) {
@@ -63,15 +64,7 @@ conform_column <- function(values, spec, row_numbers = seq_along(values)) {
   if (is_categorical(spec)) {
     return(structure(as_levels(values, spec$levels), class = unique(c(spec$kind, "factor"))))
   }
-  kinds <- c(spec$kind, column_kind(values))
-  comparable <- kinds[1] == kinds[2] || all(kinds %in% c("numeric", "logical"))
-  if (!comparable && !all(is.na(values))) {
-    refuse(c(
-      "{.var {spec$name}} must be of kind {kinds[1]}, as in the study, not {class(values)[1]}.",
-      i = "Convert the column."
-    ))
-  }
-  as_numbers(values, spec$name, row_numbers)
+  as_numbers(check_kind(values, spec$kind, spec$name), spec$name, row_numbers)
 }
 
 # Adds the covariates of a policy that was learned elsewhere.

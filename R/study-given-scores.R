@@ -17,8 +17,9 @@ read_score_recipe <- function(scores, y, treated, labels, kept) {
 }
 
 control_first <- function(scores, labels) {
-  names <- if (setequal(colnames(scores), labels)) labels else c("control", "treated")
-  if (setequal(colnames(scores), names)) scores[, names] else scores
+  names <- tolower(colnames(scores))
+  control <- if (setequal(names, tolower(labels))) tolower(labels[1]) else "control"
+  if (identical(names[2], control)) scores[, 2:1] else scores
 }
 
 # Doubly robust scores from the forest's own out-of-bag predictions.

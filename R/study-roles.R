@@ -88,7 +88,7 @@ check_propensity_fits <- function(study) {
     given <- signif(mean(study$weights * chance), 2)
     seen <- signif(mean(study$weights * study$treated), 2)
     refuse(c(
-      "{.arg propensity} does not fit the arms: it averages {given}, and {seen} of rows are treated.",
+      "{.arg propensity} does not fit the arms: it averages {given}; the share treated is {seen}.",
       i = "It must be each row's chance of {.val {study$labels[2]}}. Is it the other arm's?"
     ))
   }

@@ -6,7 +6,7 @@
 #'
 #' @section Covariates:
 #' Numbers, logicals, dates, factors and text all work, and so do terms such as `log(x)`. Ordered
-#' factors split in order, and time differences count in days. An interaction `a * b` only names
+#' factors split in order, and a computed time difference counts in days. An interaction `a * b` only names
 #' its covariates; write `I(a * b)` for the product. Rows with a missing or blank covariate are
 #' kept, and rules learn where they go.
 #'
@@ -124,7 +124,7 @@ empty_rows <- function(data, candidates) {
 
 check_varies <- function(y, name) {
   if (all(y == y[1])) {
-    refuse("The outcome {.var {name}} is {y[1]} in every row, so no arm can do better than another.")
+    refuse("The outcome {.var {name}} is {y[1]} in every row, so neither arm can do better.")
   }
   y
 }

@@ -76,13 +76,3 @@ fold_covariance <- function(contributions, cluster) {
   contributions <- cluster_sums(contributions, cluster)
   sum((contributions - rowMeans(contributions))^2)
 }
-
-# A worker has none of the workspace, so a user's learner takes along the objects that it names.
-portable_study <- function(study) {
-  if (!is.function(study$learner) || inherits(future::plan(), "sequential")) return(study)
-  study$learner <- tryCatch(
-    self_contained(study$learner, study$x$data),
-    safepolicy_error = function(error) study$learner
-  )
-  study
-}

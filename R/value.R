@@ -20,6 +20,9 @@
 #' @param by_rule `TRUE` or `FALSE`: whether to add a row for each rule of the policy. The rules
 #'   change from fold to fold, so under cross-validation there is a row for each decision instead.
 #' @param level The confidence level, as one number between 0 and 1.
+#' @param new_outcomes `TRUE` or `FALSE`. A policy's training rows with another outcome are refused,
+#'   because related outcomes flatter it. `TRUE` says that the outcomes are independent of the ones
+#'   it learned from, as in a simulation with a fixed design.
 #' @return A data frame with `estimate`, `std.error`, `conf.low` and `conf.high`; `estimand`
 #'   (`"value"` or `"gain"`); and `method` (`"fixed rule"` or `"cross-validated"`). With `by_rule`
 #'   the first row is the whole study, and there are also `rule`, `action`, `share`, and the mean
@@ -30,12 +33,14 @@
 #' policy_value(~ cd40 < 350, trial, baseline = 0, by_rule = TRUE)
 #' policy_value(welfare_policy(trial), trial, baseline = ~ cd40 < 350)
 #' @export
-policy_value <- function(policy, study, baseline = NULL, by_rule = FALSE, level = 0.95) {
+policy_value <- function(policy, study, baseline = NULL, by_rule = FALSE, level = 0.95,
+                         new_outcomes = FALSE) {
   check_study(study)
   check_flag(by_rule)
   check_probability(level)
-  own <- evaluated_rule(policy, study, "policy")
-  other <- if (!is.null(baseline)) evaluated_rule(baseline, study, "baseline")
+  check_flag(new_outcomes)
+  own <- evaluated_rule(policy, study, "policy", new_outcomes)
+  other <- if (!is.null(baseline)) evaluated_rule(baseline, study, "baseline", new_outcomes)
   scores <- study_scores(study)
   estimand <- policy_estimand(own$actions, other$actions)
   caution_no_overlap(study, scores, own, other)
@@ -49,8 +54,9 @@ policy_value <- function(policy, study, baseline = NULL, by_rule = FALSE, level 
   result
 }
 
-evaluated_rule <- function(value, study, name) {
+evaluated_rule <- function(value, study, name, new_outcomes = FALSE) {
   decider <- as_decider(value, study$x, study$labels, name)
+  if (is_policy(value)) check_can_value(value, study, name, new_outcomes)
   learned_here <- learned_on(value, study)
   actions <- held_out_actions(if (learned_here) value else decider, study, learned_here)
   c(decider, list(actions = actions))

@@ -78,6 +78,29 @@ test_that("a fit holds no training rows, whatever the workspace held", {
   expect_lt(max(fit_sizes(20000) - fit_sizes(1000)), 19000) # under one byte for each added row
 })
 
+test_that("models that users' functions refer to are kept without their rows", {
+  data <- toy_trial(900)
+  risk <- lm(y ~ poly(x1, 2) + site, data[1:300, ])
+  score <- function(x1, site) predict(risk, data.frame(x1, site))
+  quadratic <- function(x, y, weights) {
+    model <- lm(y ~ poly(x1, 2), data.frame(x, y))
+    function(x) predict(model, data.frame(x))
+  }
+  study <- toy_study(data, y ~ x1 + x2 + score(x1, site))
+  fits <- list(
+    welfare_policy(study, threshold_rules(~ score(x1, site))),
+    safe_policy(study, function(d) predict(risk, d) > 0.5),
+    margin_policy(study, threshold_rules(~x1), margin = 1.5, learner = quadratic)
+  )
+  bytes <- function(value) paste(as.character(value), collapse = "")
+  stored <- bytes(serialize(fits, NULL))
+  for (value in c(data$x1[1:60], data$y[1:60])) {
+    expect_false(grepl(bytes(writeBin(value, raw(), endian = "big")), stored, fixed = TRUE))
+  }
+  expect_match(toString(tidy(fits[[3]])$rule), "fitted benefit")
+  expect_true(is.finite(policy_value(fits[[3]], study)$estimate))
+})
+
 test_that("fits read back in a new R process predict the same", {
   file <- withr::local_tempfile()
   saveRDS(list(fits = fits, data = trial), file)

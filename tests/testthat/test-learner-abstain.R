@@ -101,7 +101,8 @@ test_that("the default bonus is 0.05 standard deviations", {
 test_that("a robust policy abstains at half the radius and reports its worst case", {
   x <- data.frame(dose = rep(c(-2, 0, 2), 100))
   for (sign in c(1, -1)) {
-    fit <- robust_policy(scored_study(x, sign * x$dose, maximize = sign > 0), radius = 1, method = "direct")
+    study <- scored_study(x, sign * x$dose, maximize = sign > 0)
+    fit <- robust_policy(study, radius = 1, method = "direct")
     expect_identical(chance(fit, x), rep(c(0, 0.5, 1), 100))
     expect_equal(glance(fit)$worst_case, sign * mean(c(0 - 1, 0 - 0.5, 2 - 1)))
   }

@@ -12,7 +12,8 @@ test_that("sets of levels are found, printed and matched by label", {
 
 test_that("ordered factors split in order", {
   ordered <- transform(sites, site = ordered(site, c("d", "a", "b", "c")))
-  fit <- welfare_policy(scored_study(ordered[1], by_site + (sites$site == "b") / 2), threshold_rules())
+  study <- scored_study(ordered[1], by_site + (sites$site == "b") / 2)
+  fit <- welfare_policy(study, threshold_rules())
   expect_setequal(tidy(fit)$rule, c("site is d", "site in {a, b, c}"))
 })
 
@@ -41,6 +42,28 @@ test_that("an absent column is an error even if the workspace has that name", {
   fit <- welfare_policy(scored_study(sites, sites$dose - 20.5))
   expect_refusal(predict(fit, data.frame(dose = "12")), "`dose`.*numeric")
   expect_error(predict(fit, sites, kind = "probability"), "kind")
+})
+
+test_that("users' rules see new columns as they were stored in training", {
+  data <- transform(sites, site = ordered(site, c("d", "c", "b", "a")))
+  data$wait <- as.difftime(data$dose, units = "mins")
+  study <- scored_study(data, rep(1, 200))
+  new <- data.frame(site = c("a", "d"), dose = "7", wait = as.difftime(1:0, units = "hours"))
+  rules <- list(~ site >= "b", ~ as.integer(site) > 2, function(d) d$site >= "b", ~ wait > 30)
+  for (rule in rules) {
+    expect_identical(chance(welfare_policy(study, finite_rules(rule = rule)), new), c(1, 0))
+  }
+  fit <- welfare_policy(study, finite_rules(rule = ~ dose < 60 & dose > 2))
+  expect_refusal(predict(fit, new), "`dose`.*numeric")
+})
+
+test_that("a covariate that the rules exclude is never used", {
+  study <- toy_study(formula = y ~ exp(x1) + I(x1 > 0) + x2)
+  picked <- function(covariates) rule_names(tree_rules(covariates), study$x)
+  expect_identical(picked(~ . - x1), "x2")
+  expect_identical(picked(~ . - exp(x1)), c("I(x1 > 0)", "x2"))
+  expect_identical(picked(~1), character())
+  expect_refusal(picked(~ . - X1), "removes `X1`")
 })
 
 test_that("awkward names, dates and transformed terms keep the user's spelling", {

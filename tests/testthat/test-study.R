@@ -51,6 +51,13 @@ test_that("containers and wrappers give the same scores as a plain data frame", 
   expect_equal(effects(wrapped, formula), effects(plain, formula))
 })
 
+test_that("64-bit integers are numbers, and long keys stay distinct", {
+  skip_if_not_installed("bit64")
+  data <- transform(toy_trial(), x1 = round(10 * x1), key = seq_along(y) %/% 2L)
+  long <- transform(data, x1 = bit64::as.integer64(x1), key = bit64::as.integer64(2^60) - key)
+  expect_equal(effects(long, cluster = "key"), effects(data, cluster = "key"))
+})
+
 test_that("declared missing codes and blank text are missing values", {
   data <- toy_trial()
   coded <- data
@@ -102,7 +109,7 @@ test_that("text that is no category is refused by name", {
   expect_refusal(toy_study(cbind(data, user_id = 1:40), y ~ .), "`user_id`.*identifier")
   twins <- list(c("a", "A "), c("a b", "a\u00a0b"), c("\u00fc", "u\u0308"), c("a", "a\u200b"))
   for (pair in twins) expect_refusal(toy_study(transform(data, site = pair)), "`site`.*differ only")
-  bands <- cbind(data, age = c("18-24", "25-34", "35-64", "65+"), X = 1:400)
+  bands <- cbind(data, age = c("<25", "25-34", "35-64", ">64"), X = 1:400)
   expect_named(toy_study(bands, y ~ . - X)$x$specs, c("x1", "x2", "site", "age"))
 })
 
@@ -125,6 +132,9 @@ test_that("the dot leaves out columns that have a role, and formulas read only t
   expect_refusal(toy_study(data, y ~ x1 + arm), "treatment or the outcome")
   expect_refusal(toy_study(data, y ~ I(y > 0)), "treatment or the outcome")
   expect_refusal(toy_study(data, y ~ I(x1 - mean(x1))), "other rows")
+  holed <- transform(data, x1 = replace(x1, 1:9, NA))
+  expect_refusal(toy_study(holed, y ~ ifelse(is.na(x1), mean(x1, na.rm = TRUE), x1)), "other rows")
+  expect_refusal(toy_study(data, y ~ log(site)), "log\\(site\\)")
   expect_refusal(toy_study(data, y ~ poly(x1, 2)), "column of its own")
   expect_named(toy_study(data, I(y - x2) ~ x2)$x$specs, "x2")
 })
@@ -182,7 +192,8 @@ test_that("splits and folds are stratified and keep clusters whole", {
 test_that("scores made elsewhere are used as given", {
   data <- toy_trial()
   given <- cbind(control = data$x1, treated = data$x2)
-  for (scores in list(given, given[, 2:1], as.data.frame(given), data$x2 - data$x1)) {
+  swapped <- cbind(Treated = data$x2, Control = data$x1)
+  for (scores in list(given, swapped, as.data.frame(given), data$x2 - data$x1)) {
     expect_equal(effects(data, scores = scores), data$x2 - data$x1)
   }
   expect_refusal(toy_study(data, scores = given[-1, ]), "400 x 2")
@@ -190,6 +201,7 @@ test_that("scores made elsewhere are used as given", {
   skip_if_not_installed("policytree")
   forest <- grf::causal_forest(data[1:2], data$y, data$arm, num.trees = 100, num.threads = 1)
   expect_equal(effects(data, scores = forest), grf::get_scores(forest))
-  expect_equal(effects(data, scores = policytree::double_robust_scores(forest)), grf::get_scores(forest))
+  rewards <- policytree::double_robust_scores(forest)
+  expect_equal(effects(data, scores = rewards), grf::get_scores(forest))
   expect_refusal(toy_study(data[400:1, ], scores = forest), "another outcome")
 })

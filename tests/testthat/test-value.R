@@ -36,7 +36,8 @@ test_that("the training study is recognised in any order, and cross-validated", 
   fit <- welfare_policy(study, threshold_rules(~x1))
   held_out <- numeric(400)
   for (k in 1:4) {
-    without <- welfare_policy(toy_study(data[data$fold != k, ], scores = "ipw"), threshold_rules(~x1))
+    rest <- toy_study(data[data$fold != k, ], scores = "ipw")
+    without <- welfare_policy(rest, threshold_rules(~x1))
     held_out[data$fold == k] <- chance(without, data[data$fold == k, ])
   }
   value <- policy_value(fit, study)
@@ -44,6 +45,32 @@ test_that("the training study is recognised in any order, and cross-validated", 
   expect_identical(policy_value(fit, toy_study(data[400:1, ], y ~ .))$method, "cross-validated")
   expect_identical(policy_value(0, study, baseline = fit)$method, "cross-validated")
   expect_identical(policy_value(fit, toy_study(toy_trial(seed = 2)))$method, "fixed rule")
+})
+
+test_that("changing the study's settings cannot turn training rows into fresh ones", {
+  data <- toy_trial()
+  fit <- welfare_policy(toy_study(data), threshold_rules(~x1))
+  gain <- function(data, ..., fresh = FALSE) {
+    policy_value(fit, toy_study(data, ...), baseline = 0, new_outcomes = fresh)
+  }
+  expect_identical(gain(transform(data, x2 = 10 * x2))$method, "cross-validated")
+  expect_refusal(gain(transform(data, y = exp(y))), "another outcome")
+  expect_identical(gain(transform(data, y = rnorm(400)), fresh = TRUE)$method, "fixed rule")
+  expect_equal(gain(data, maximize = FALSE)$estimate, gain(data)$estimate)
+  charged <- gain(data)$estimate - gain(data, cost = 3)$estimate
+  expect_equal(charged, 3 * glance(fit)$share_treated, tolerance = 0.1)
+})
+
+test_that("a baseline learned on the study is learned again in each fold", {
+  study <- toy_study(transform(toy_trial(1000), y = rnorm(1000)))
+  baseline <- welfare_policy(study)
+  kept <- safe_policy(study, baseline, delta = 1e-6)
+  expect_equal(policy_value(kept, study, 0), policy_value(baseline, study, 0))
+})
+
+test_that("a single event in the study still gives a value", {
+  study <- toy_study(transform(toy_trial(), y = as.numeric(seq_along(y) == 7)))
+  expect_true(is.finite(policy_value(abstaining_policy(study), study)$conf.high))
 })
 
 test_that("on pure noise the cross-validated gain averages zero and is covered", {

@@ -1,0 +1,55 @@
+# Text that is really numbers, an identifier or a misspelt label must not become a factor.
+
+max_levels <- 200
+
+check_categories <- function(values, labels, name) {
+  if (!all(validEnc(labels))) {
+    refuse(c(
+      "{.var {name}} holds text that is not valid in this encoding.",
+      i = "Read the file again and state its encoding, such as {.code fileEncoding = \"latin1\"}."
+    ))
+  }
+  if (looks_like_numbers(labels, declared = is.factor(values))) {
+    refuse(c(
+      "{.var {name}} holds numbers or dates as text, such as {.val {odd_labels(labels)}}.",
+      i = "Convert it to numbers or dates. If these are a few categories, make it a factor."
+    ))
+  }
+  if (length(labels) > min(max_levels, max(20, length(values) / 2))) {
+    refuse(c(
+      "{.var {name}} has {length(labels)} labels in {length(values)} rows, like an identifier.",
+      i = "Leave it out, or group it into {max_levels} labels or fewer, with several rows each."
+    ))
+  }
+  twins <- twin_labels(labels, ignore_case = !is.factor(values))
+  if (length(twins) > 0) {
+    refuse(c(
+      "{.var {name}} has labels that differ only in case, spaces or encoding: {.val {twins}}.",
+      i = "Give each category one spelling. If case tells them apart, make it a factor."
+    ))
+  }
+}
+
+# A few labels to show, starting with those that kept the column from being read as numbers.
+odd_labels <- function(labels) {
+  utils::head(labels[order(!is.na(suppressWarnings(as.double(labels))))], 3)
+}
+
+looks_like_numbers <- function(labels, declared) {
+  few_codes <- length(labels) <= 10 && all(grepl("^[0-9]+$", labels))
+  if (few_codes || length(labels) <= (if (declared) 20 else 2)) return(FALSE)
+  number <- "^[^\\w<>]{0,3}[0-9]+([.,'\\h][0-9]+)*([eE][-+]?[0-9]+)?"
+  unit <- "(\\h*[^\\w+]{1,2}|\\h+\\pL+)?\\h*$"
+  date <- "^[0-9]{1,4}[-/][0-9]{1,2}[-/][0-9]{1,4}"
+  mean(grepl(paste0(number, unit), labels, perl = TRUE) | grepl(date, labels)) > 0.5
+}
+
+# Labels that read the same: alike but for spaces, invisible marks or how an accent is stored.
+twin_labels <- function(labels, ignore_case) {
+  keys <- utf8::utf8_normalize(
+    enc2utf8(labels),
+    map_case = ignore_case, map_compat = TRUE, remove_ignorable = TRUE
+  )
+  keys <- trimws(gsub("\\s+", " ", keys))
+  labels[keys %in% keys[duplicated(keys)]]
+}

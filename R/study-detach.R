@@ -1,0 +1,53 @@
+# Copies of users' functions that a fit can keep. A copy runs in another R process, cannot read the
+# workspace, and leaves behind the rows of data inside the objects that it refers to.
+
+# A copy of `fun`, or of a list of functions, for which `evaluate(copy)` is what it was. Tables of
+# 20 rows or more are left behind if it can do without them; anything with `rows` rows always is.
+detached <- function(fun, evaluate, rows) {
+  expected <- evaluate(fun)
+  for (least in unique(c(20, max(20, rows)))) {
+    copy <- self_contained(fun, least)
+    if (identical(tryCatch(evaluate(copy), error = identity), expected)) return(copy)
+  }
+  refuse(c(
+    "A function of yours needs rows of data from the workspace, or gives random results.",
+    i = "A fit keeps no rows. Compute what the function needs beforehand, and refer to that."
+  ))
+}
+
+# `value` without any part that has `rows` rows or more, and with no tie to the workspace.
+self_contained <- function(value, rows, enclosing = list()) {
+  if (is.function(value)) return(contained_function(value, rows, enclosing))
+  if ((is.atomic(value) || is.data.frame(value)) && NROW(value) >= rows) return(NULL)
+  if (inherits(value, "formula")) {
+    environment(value) <- kept_names(called_names(value), environment(value), rows, enclosing)
+  } else if (is.environment(value)) {
+    value <- kept_names(ls(value), value, rows, enclosing)
+  } else if (typeof(value) == "list") {
+    parts <- lapply(unclass(value), self_contained, rows, enclosing)
+    value <- `attributes<-`(parts, attributes(value))
+  }
+  value
+}
+
+contained_function <- function(fun, rows, enclosing) {
+  if (is.primitive(fun) || isNamespace(environment(fun))) return(fun)
+  names <- union(codetools::findGlobals(fun), called_names(body(fun))) # the second sees formulas
+  kept <- kept_names(names, environment(fun), rows, c(fun, enclosing))
+  fun <- utils::removeSource(fun)
+  environment(fun) <- kept
+  fun
+}
+
+kept_names <- function(names, env, rows, enclosing) {
+  kept <- new.env(parent = baseenv())
+  for (name in Filter(function(name) exists(name, env), names)) {
+    value <- get(name, env)
+    if (identical(value, get0(name, baseenv(), ifnotfound = kept))) next
+    if (any(vapply(c(env, enclosing), identical, logical(1), value))) {
+      refuse("{.var {name}} refers to itself, which nothing that a fit keeps can do.")
+    }
+    kept[[name]] <- self_contained(value, rows, c(env, enclosing))
+  }
+  kept
+}
