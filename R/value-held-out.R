@@ -45,7 +45,7 @@ held_out_mean <- function(study, scores, estimand, level = 0.95, members = TRUE)
   shared <- fold_covariance(members * shares * (values - mean$estimate), study$cluster)
   std.error <- sqrt(mean$std.error^2 + shared)
   estimate <- study$sign * mean$estimate
-  lean <- study$sign * skew_allowance(study, scores, estimand, shares * rows)
+  lean <- study$sign * unseen_score(study, scores, estimand, shares * rows)
   unseen <- c(min(lean, 0), max(lean, 0))
   limits <- estimate + unseen +
     c(-1, 1) * stats::qt((1 + level) / 2, mean$df) * sqrt(std.error^2 + unseen^2)
@@ -55,7 +55,7 @@ held_out_mean <- function(study, scores, estimand, level = 0.95, members = TRUE)
 # If a rare, large score happens not to show, the mean and its standard error both miss it. So the
 # interval's skewed side allows for one more, of size E[noise^3] / E[noise^2], where any unit might
 # have had any unit's residual and either arm. This is zero for symmetric noise.
-skew_allowance <- function(study, scores, estimand, shares) {
+unseen_score <- function(study, scores, estimand, shares) {
   sizes <- cluster_sums(study$weights, study$cluster)
   unit_mean <- function(values) cluster_sums(study$weights * values, study$cluster) / sizes
   residual <- unit_mean(scores$residual - mean(study$weights * scores$residual))

@@ -27,8 +27,8 @@ margin_policy(
 \item{split}{Each row's part, as a numeric vector of 1s, 2s and 3s. \code{NULL} draws three thirds,
 stratified by arm and keeping clusters whole.}
 
-\item{learner}{The model of the effect for \code{refine = "cate"}; see \link{nuisance_learners}. The fit
-keeps whatever a function of your own refers to, so have that hold no training rows.}
+\item{learner}{The model of the effect for \code{refine = "cate"}; see \link{nuisance_learners}. A model
+of your own is stored without its rows, and refused if it cannot predict without them.}
 
 \item{delta}{One number between 0 and 1: the chance of failure that sizes the near-optimal set.}
 

@@ -73,7 +73,7 @@ nuisance model may see. Making a study draws no random numbers.
 \section{Covariates}{
 
 Numbers, logicals, dates, factors and text all work, and so do terms such as \code{log(x)}. Ordered
-factors split in order, and time differences count in days. An interaction \code{a * b} only names
+factors split in order, and a computed time difference counts in days. An interaction \code{a * b} only names
 its covariates; write \code{I(a * b)} for the product. Rows with a missing or blank covariate are
 kept, and rules learn where they go.
 

@@ -4,7 +4,14 @@
 \alias{policy_value}
 \title{What a policy is worth}
 \usage{
-policy_value(policy, study, baseline = NULL, by_rule = FALSE, level = 0.95)
+policy_value(
+  policy,
+  study,
+  baseline = NULL,
+  by_rule = FALSE,
+  level = 0.95,
+  new_outcomes = FALSE
+)
 }
 \arguments{
 \item{policy}{A fitted policy, or any rule that can be a \code{baseline}.}
@@ -18,6 +25,10 @@ a function of the data that is \code{TRUE} for the rows to treat, or a fitted po
 change from fold to fold, so under cross-validation there is a row for each decision instead.}
 
 \item{level}{The confidence level, as one number between 0 and 1.}
+
+\item{new_outcomes}{\code{TRUE} or \code{FALSE}. A policy's training rows with another outcome are refused,
+because related outcomes flatter it. \code{TRUE} says that the outcomes are independent of the ones
+it learned from, as in a simulation with a fixed design.}
 }
 \value{
 A data frame with \code{estimate}, \code{std.error}, \code{conf.low} and \code{conf.high}; \code{estimand}

@@ -2,7 +2,6 @@
 // Generator token: 10BE3573-1514-4C36-9D1C-5A225CD40393
 
 #include <RcppArmadillo.h>
-#include <RcppThread.h>
 #include <Rcpp.h>
 
 using namespace Rcpp;
