@@ -54,8 +54,9 @@ Bins::Bins(const Node& node, int column) : of_row(node.size) {
   if (node.actions != 2) return;
   changes.resize(size());
   Pair before = both(0);
-  for (std::size_t bin = 0; bin < changes.size(); ++bin)
+  for (std::size_t bin = 0; bin < changes.size(); ++bin) {
     changes[bin] = next_change(load_pair(&totals[2 * bin]), open[bin], before);
+  }
 }
 
 Pair StumpBounds::operator()(const Bins& bins, const double* left, const Pair* sums) {

@@ -1,7 +1,9 @@
 #include "search/tree/branch.h"
 
+#include <algorithm>
 #include <array>
 #include <chrono>
+#include <cmath>
 #include <condition_variable>
 #include <optional>
 #include <queue>
@@ -17,6 +19,7 @@ struct Span {
   int first;
   int last;
   std::array<Solution, 2> sides;
+  double share;               // Of the work of its family, for the progress bar.
   std::array<bool, 2> stale;  // Solved for a wider span: still a bound, but not the tightest.
 
   double bound() const { return sides[kLeft].loss + sides[kRight].loss + kSplitCost; }
@@ -33,7 +36,8 @@ class Brancher {
       : node_(node), rows_(rows), solve_(solve), incumbent_(incumbent), effort_(effort) {
     for (int column = 0; column < node.column_count(); ++column) {
       for (CutFamily& family : cut_families(node, rows, column)) {
-        queue_.push({static_cast<int>(families_.size()), 0, family.size() - 1, {}, {true, true}});
+        queue_.push(
+            {static_cast<int>(families_.size()), 0, family.size() - 1, {}, 1, {true, true}});
         families_.push_back(std::move(family));
       }
     }
@@ -65,6 +69,10 @@ class Brancher {
     }
   }
 
+  void advance(double share) const {
+    effort_.advance(share / static_cast<double>(families_.size()));
+  }
+
   void put(Span span) {
     const std::lock_guard<std::mutex> lock(mutex_);
     queue_.push(std::move(span));
@@ -74,6 +82,10 @@ class Brancher {
   // Follows the more promising half down to one cut, which finds good incumbents early.
   void dive(Span span) {
     while (span.first < span.last) {
+      // A family takes about 1.5 sqrt(n) halvings on noise; what is left is paid when spans end.
+      const double spent = std::min(span.share / 3, 1 / (1.5 * std::sqrt(rows_.size())));
+      advance(spent);
+      span.share = (span.share - spent) / 2;
       Span other = span;
       span.last = span.first + (span.last - span.first) / 2;
       other.first = span.last + 1;
@@ -114,8 +126,7 @@ class Brancher {
       if (span.first < span.last) return true;
       incumbent_.offer(join(ends[kLeft], span.sides), span.rank());
     }
-    effort_.advance((span.last - span.first + 1.0) / family.size() /
-                    static_cast<double>(families_.size()));
+    advance(span.share);
     return false;
   }
 

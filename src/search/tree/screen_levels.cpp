@@ -85,8 +85,9 @@ class LevelScreen {
 
   LevelSums counts_by_bin(const Bins& bins) const {
     LevelSums sums(family_, factor_.distinct + 1, bins.first_code.size());
-    for (int row = 0; row < node_.size; ++row)
+    for (int row = 0; row < node_.size; ++row) {
       ++sums.of_level(factor_.codes[row])[bins.of_row[row]];
+    }
     return sums;
   }
 
@@ -97,13 +98,15 @@ class LevelScreen {
       add_values(sums.of_level(factor_.codes[row]), node_.loss(row), node_.actions);
       ++*counts.of_level(factor_.codes[row]);
     }
-    for (const int set : sets_)
+    for (const int set : sets_) {
       stops_.add(sums.of_set(set), static_cast<int>(counts.of_set(set)[0]));
+    }
     for (int column = 0; column < node_.column_count(); ++column) {
       monitor_.check();
       LevelSums losses = losses_by_bin(bins_[column]);
-      for (int stop = 0; stop < stops_.size(); ++stop)
+      for (int stop = 0; stop < stops_.size(); ++stop) {
         stops_.bound(stop, column, losses.of_set(sets_[stop]).data());
+      }
     }
   }
 

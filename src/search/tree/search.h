@@ -1,6 +1,17 @@
 #ifndef SAFEPOLICY_SEARCH_TREE_SEARCH_H
 #define SAFEPOLICY_SEARCH_TREE_SEARCH_H
 
+// The exact search for a decision tree. From the top down:
+//
+//   search             ranks the columns, runs the solver, and puts its answer in the data's values
+//   solver             picks the method for each subproblem, and remembers those that recur
+//   branch             depth 3 and more: branch and bound over the root cuts
+//   table              depth 2 where every column has few values
+//   screen             depth 2 otherwise: bounds the root cuts (stops) from histograms (bins)
+//   sweep              searches the thresholds that survive, with a prefix_tree
+//   stump              depth 1
+//   node, cut          the data, splits and trees that all of these share
+
 #include <vector>
 
 #include "search/column.h"

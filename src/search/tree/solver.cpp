@@ -22,8 +22,9 @@ std::string cache_key(const Node& node, const Rows& rows, int depth) {
 }  // namespace
 
 void Solver::improve(const Rows& rows, int depth, Incumbent& incumbent, const Effort& effort) {
-  if (depth == 0 || rows.size() / 2 < node_.min_leaf || incumbent.limit({0, 0}) <= kSplitCost)
+  if (depth == 0 || rows.size() / 2 < node_.min_leaf || incumbent.limit({0, 0}) <= kSplitCost) {
     return;
+  }
   if (depth == 1) return improve_depth_one(rows, incumbent, effort);
   if (depth == 2) return improve_depth_two(rows, incumbent, effort);
   const auto solve = [&](const Rows& side, double limit) {

@@ -61,6 +61,8 @@ class Sweep {
   void try_thresholds(int column);
   void bound_actions(int column, const GrowingSide::Stretch& stretch);
   void widen(int column, const GrowingSide::Stretch& stretch, Box& box, Box& mirror);
+  void extend(int column, const GrowingSide::Stretch& stretch, int first_bin, int last_bin,
+              Box& box);
   int number_cells(int first_code, unsigned span, int size);
   void try_box(int column, Box& box);
 

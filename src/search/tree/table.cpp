@@ -25,8 +25,9 @@ CutTable::CutTable(const Node& node) : node_(node) {
     int atoms = codes(column);
     int end = column + 1;
     while (end < node.column_count() && atoms * codes(end) <= most_atoms) atoms *= codes(end++);
-    for (int place = 1; column < end; place *= codes(column++))
+    for (int place = 1; column < end; place *= codes(column++)) {
       add_cuts(rows, column, place, atoms);
+    }
     groups_.push_back({end, groups_.back().first_atom + atoms, static_cast<int>(entries_.size())});
   }
   find_atoms();
@@ -41,13 +42,15 @@ void CutTable::add_cuts(const Rows& rows, int column, int place, int atoms) {
     for (int index = first; index < family.size(); ++index) {
       const Cut cut = family.cut(index);
       std::bitset<kMostCodes> left;
-      for (int atom = 0; atom < atoms; ++atom)
+      for (int atom = 0; atom < atoms; ++atom) {
         left[atom] = cut.sends_left(ranked, atom / place % ranked.code_count());
+      }
       const bool extends = index > first && (previous & ~left).none();
       const int first_added = static_cast<int>(added_.size());
       for (int atom = 0; atom < atoms; ++atom) {
-        if (left[atom] && !(extends && previous[atom]))
+        if (left[atom] && !(extends && previous[atom])) {
           added_.push_back(groups_.back().first_atom + atom);
+        }
       }
       entries_.push_back({cut, extends, first_added, static_cast<int>(added_.size())});
       previous = left;

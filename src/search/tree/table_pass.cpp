@@ -65,8 +65,9 @@ class CutTable::Pass {
     for (int i = 0; i < rows_.real; ++i) {
       const double* loss = table_.node_.loss(rows_.ids[i]);
       first_action_loss += loss[0];
-      for (int action = 1; action < width(); ++action)
+      for (int action = 1; action < width(); ++action) {
         row_cells_[cells(i) + action] = loss[action] - loss[0];
+      }
     }
     first_action_loss_ = first_action_loss;
     for (int i = 0; i < rows_.size(); ++i) scatter(i, 0, atom_cells_.data());
@@ -89,8 +90,9 @@ class CutTable::Pass {
     const int* added = table_.added_.data();
     for (int i = 0; i < width(); ++i) {
       double sum = entry.extends ? shared_[i] : 0;
-      for (int at = entry.first_added; at < entry.end_added; ++at)
+      for (int at = entry.first_added; at < entry.end_added; ++at) {
         sum += by_atom[cells(added[at]) + i];
+      }
       shared_[i] = sum;
     }
   }
