@@ -72,7 +72,7 @@ as_rewards <- function(rewards, size) {
   if (nrow(rewards) != size) {
     refuse("{.arg rewards} must have {size} row{?s}, as {.arg x} has, not {nrow(rewards)}.")
   }
-  if (!all(is.finite(rewards))) {
+  if ((is.integer(rewards) || !is.finite(sum(rewards))) && !all(is.finite(rewards))) {
     rows <- which(rowSums(!is.finite(rewards)) > 0)
     refuse(c(
       "{.arg rewards} must be finite, but has NA, NaN or Inf in {describe_rows(rows)}.",

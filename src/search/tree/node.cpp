@@ -70,13 +70,18 @@ Node subset(const Node& node, const Rows& rows) {
 }
 
 Leaf best_leaf(const Node& node, const Rows& rows) {
-  Leaf best{kInfinity, 0};
-  for (int action = 0; action < node.actions; ++action) {
-    double loss = 0;
-    for (int i = 0; i < rows.real; ++i) loss += node.loss(rows.ids[i])[action];
-    if (loss < best.loss) best = {loss, action};
+  constexpr int kBlock = 256;  // Rows that stay in the cache while each action is summed.
+  std::vector<double> sums(node.actions);
+  for (int first = 0; first < rows.real; first += kBlock) {
+    const int end = first + std::min(kBlock, rows.real - first);
+    for (int action = 0; action < node.actions; ++action) {
+      double sum = 0;
+      for (int i = first; i < end; ++i) sum += node.loss(rows.ids[i])[action];
+      sums[action] += sum;
+    }
   }
-  return best;
+  const auto best = std::min_element(sums.begin(), sums.end());
+  return {*best, static_cast<int>(best - sums.begin())};
 }
 
 }  // namespace safepolicy::tree

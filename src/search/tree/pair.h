@@ -17,6 +17,7 @@ typedef double UnalignedPair __attribute__((vector_size(16), aligned(8)));
 inline Pair both(double value) { return Pair{value, value}; }
 inline Pair swapped(Pair pair) { return Pair{pair[1], pair[0]}; }
 inline Pair load_pair(const double* from) { return *reinterpret_cast<const UnalignedPair*>(from); }
+inline void store_pair(double* to, Pair pair) { *reinterpret_cast<UnalignedPair*>(to) = pair; }
 
 #ifdef __SSE2__
 inline Pair lesser(Pair a, Pair b) { return _mm_min_pd(a, b); }
@@ -36,7 +37,7 @@ inline Pair unless_below(Pair counts, double least, Pair values) {
 // to[i] += sign * from[i] for each i below `size`.
 inline void add_values(double* to, const double* from, int size, double sign = 1) {
   for (; size >= 2; size -= 2, to += 2, from += 2) {
-    *reinterpret_cast<UnalignedPair*>(to) += load_pair(from) * sign;
+    store_pair(to, load_pair(to) + load_pair(from) * sign);
   }
   if (size > 0) *to += *from * sign;
 }

@@ -22,7 +22,8 @@ class CutTable::Pass {
         total_(cells(1)),
         lefts_(cells(entries_)),
         sides_(entries_),
-        shared_(cells(1)) {}
+        shared_(cells(1)),
+        left_atom_cells_(atom_cells_.size()) {}
 
   Solution run(const Effort& effort) {
     sum_rows();
@@ -42,7 +43,8 @@ class CutTable::Pass {
   }
 
  private:
-  int width() const { return kActions > 0 ? kActions : table_.node_.actions; }
+  int actions() const { return kActions > 0 ? kActions : table_.node_.actions; }
+  int width() const { return actions() + actions() % 2; }  // Whole pairs.
   std::size_t cells(int count) const { return static_cast<std::size_t>(count) * width(); }
   const std::uint16_t* atoms_of(int i) const {
     return &table_.atoms_[static_cast<std::size_t>(rows_.ids[i]) * groups_];
@@ -65,7 +67,7 @@ class CutTable::Pass {
     for (int i = 0; i < rows_.real; ++i) {
       const double* loss = table_.node_.loss(rows_.ids[i]);
       first_action_loss += loss[0];
-      for (int action = 1; action < width(); ++action) {
+      for (int action = 1; action < actions(); ++action) {
         row_cells_[cells(i) + action] = loss[action] - loss[0];
       }
     }
@@ -88,12 +90,12 @@ class CutTable::Pass {
   void move_to(int index, const double* by_atom) {
     const Entry& entry = table_.entries_[index];
     const int* added = table_.added_.data();
-    for (int i = 0; i < width(); ++i) {
-      double sum = entry.extends ? shared_[i] : 0;
+    for (int i = 0; i < width(); i += 2) {
+      Pair sum = entry.extends ? load_pair(&shared_[i]) : both(0);
       for (int at = entry.first_added; at < entry.end_added; ++at) {
-        sum += by_atom[cells(added[at]) + i];
+        sum += load_pair(by_atom + cells(added[at]) + i);
       }
-      shared_[i] = sum;
+      store_pair(&shared_[i], sum);
     }
   }
 
@@ -101,7 +103,7 @@ class CutTable::Pass {
   template <typename Part>
   Pair leaves(const Part& part) const {
     Pair least = both(0);
-    for (int action = 1; action < width(); ++action) least = lesser(least, part(action));
+    for (int action = 1; action < actions(); ++action) least = lesser(least, part(action));
     return unless_below(part(0), min_leaf_, least);
   }
 
@@ -126,10 +128,14 @@ class CutTable::Pass {
     const std::size_t line = atom_cells_.size() - skipped;
     for (int index = from.first_entry; index < table_.groups_[group + 1].first_entry; ++index) {
       const Entry& entry = table_.entries_[index];
-      if (!entry.extends) fill_zeros(left_atom_cells_, atom_cells_.size());
+      double* sums = &left_atom_cells_[skipped];
       for (int at = entry.first_added; at < entry.end_added; ++at) {
-        const double* sums = &pairs_[(table_.added_[at] - from.first_atom) * line + skipped];
-        add_values(&left_atom_cells_[skipped], sums, static_cast<int>(line));
+        const double* added = &pairs_[(table_.added_[at] - from.first_atom) * line + skipped];
+        if (at == entry.first_added && !entry.extends) {
+          std::copy_n(added, line, sums);
+        } else {
+          add_values(sums, added, static_cast<int>(line));
+        }
       }
       std::copy_n(&lefts_[cells(index)], width(), shared_.data());
       for (int other = index + 1; other < entries_; ++other) {
