@@ -29,28 +29,28 @@ quantise_cpp <- function(values) {
     .Call(`_safepolicy_quantise_cpp`, values)
 }
 
-best_threshold_cpp <- function(columns, scores, constraint, leaves, threads) {
-    .Call(`_safepolicy_best_threshold_cpp`, columns, scores, constraint, leaves, threads)
+best_threshold_cpp <- function(columns, scores, constraint, leaves, threads, progress) {
+    .Call(`_safepolicy_best_threshold_cpp`, columns, scores, constraint, leaves, threads, progress)
 }
 
-best_quadrant_cpp <- function(columns, scores, to_beat, threads) {
-    .Call(`_safepolicy_best_quadrant_cpp`, columns, scores, to_beat, threads)
+best_quadrant_cpp <- function(columns, scores, to_beat, threads, progress) {
+    .Call(`_safepolicy_best_quadrant_cpp`, columns, scores, to_beat, threads, progress)
 }
 
-best_quadrant_within_cpp <- function(columns, scores, constraint, prices, to_beat, threads) {
-    .Call(`_safepolicy_best_quadrant_within_cpp`, columns, scores, constraint, prices, to_beat, threads)
+best_quadrant_within_cpp <- function(columns, scores, constraint, prices, to_beat, threads, progress) {
+    .Call(`_safepolicy_best_quadrant_within_cpp`, columns, scores, constraint, prices, to_beat, threads, progress)
 }
 
-best_tree_within_cpp <- function(columns, scores, constraint, prices, to_beat, min_leaf) {
-    .Call(`_safepolicy_best_tree_within_cpp`, columns, scores, constraint, prices, to_beat, min_leaf)
+best_tree_within_cpp <- function(columns, scores, constraint, prices, to_beat, min_leaf, progress) {
+    .Call(`_safepolicy_best_tree_within_cpp`, columns, scores, constraint, prices, to_beat, min_leaf, progress)
 }
 
-best_half_plane_cpp <- function(x, y, scores, constraint, to_beat, threads) {
-    .Call(`_safepolicy_best_half_plane_cpp`, x, y, scores, constraint, to_beat, threads)
+best_half_plane_cpp <- function(x, y, scores, constraint, to_beat, threads, progress) {
+    .Call(`_safepolicy_best_half_plane_cpp`, x, y, scores, constraint, to_beat, threads, progress)
 }
 
-good_half_space_cpp <- function(terms, scores, threads) {
-    .Call(`_safepolicy_good_half_space_cpp`, terms, scores, threads)
+good_half_space_cpp <- function(terms, scores, threads, progress) {
+    .Call(`_safepolicy_good_half_space_cpp`, terms, scores, threads, progress)
 }
 
 bootstrap_quantile_cpp <- function(totals, weights, critical) {

@@ -92,7 +92,7 @@ borrow_ate <- function(study, historical, method = "pessimistic", max_bias = Inf
   check_borrowable(terms, method)
   methods <- if (is.null(terms$history)) union("edo", method) else names(borrow_methods)
   fit <- structure(class = "borrowed_ate", list(
-    format = 1L, method = method, max_bias = max_bias, level = level,
+    format = fit_format, method = method, max_bias = max_bias, level = level,
     solutions = choose_weights(terms, methods, settings), study = study_facts(study, terms),
     history = if (!is.null(history)) history_facts(terms, history)
   ))
@@ -134,5 +134,6 @@ check_bound_fits <- function(fit, max_bias) {
 }
 
 fit_result <- function(fit, max_bias = fit$max_bias, level = fit$level, method = fit$method) {
+  check_format(fit)
   borrow_result(fit$solutions[[method]], max_bias, level)
 }

@@ -1,7 +1,5 @@
 # The object that every learner returns. It is plain data: rules, counts and sums, never rows.
 
-policy_format <- 1L
-
 # `learner` and `arguments` are how to learn it again from other rows; `details` is a flat list
 # of single values, which glance() reports. Rows that `rule` cannot decide follow `fallback`.
 new_policy <- function(learner, arguments, study, rule, exact, scores, details = list(),
@@ -10,7 +8,7 @@ new_policy <- function(learner, arguments, study, rule, exact, scores, details =
   used <- c(rule_covariates(rule), if (!is.null(fallback)) rule_covariates(fallback))
   structure(
     list(
-      format = policy_format, learner = learner, arguments = arguments, rule = rule,
+      format = fit_format, learner = learner, arguments = arguments, rule = rule,
       fallback = fallback, exact = exact, details = details, specs = study$x$specs[unique(used)],
       shares = leaf_shares(rule, study), study = study_outline(study, scores), ...
     ),
@@ -44,9 +42,7 @@ is_policy <- function(value) inherits(value, "safepolicy_fit")
 
 check_policy <- function(policy, name = deparse(substitute(policy))) {
   check_class(policy, "safepolicy_fit", "a fitted policy", name)
-  if (!identical(policy$format, policy_format)) {
-    refuse("This fit was saved by a newer safepolicy (format {policy$format}). Update the package.")
-  }
+  check_format(policy)
 }
 
 # An argument that was itself learned on the study, such as a baseline, is learned again too.

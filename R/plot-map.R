@@ -54,7 +54,8 @@ view_without_data <- function(policy) {
     refuse("Give {.arg data}: this policy's rules do not show the range of its covariates.")
   }
   specs <- lapply(policy$specs[inputs_by_use(policy)], function(spec) {
-    replace(spec, "expr", list(list(call = as.name(spec$name), columns = spec$name)))
+    types <- stats::setNames(list(spec["kind"]), spec$name)
+    replace(spec, "expr", list(list(call = as.name(spec$name), columns = spec$name, types = types)))
   })
   list(
     data = lapply(specs, stand_in_column, tests), specs = specs, has_rows = FALSE,

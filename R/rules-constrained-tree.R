@@ -20,7 +20,7 @@ close_gap.tree_rules <- function(rules, problem, prices) {
   if (rules$depth < 2) return(NextMethod())
   found <- best_tree_within_cpp(
     rule_columns(rules, problem$x), problem$scores, problem$constraint, prices, problem$to_beat,
-    leaf_minimum(problem)
+    leaf_minimum(problem), search_progress()
   )
   rule <- if (length(found$conditions) > 0) {
     sides <- lapply(found$conditions[-1], condition_rule, problem)

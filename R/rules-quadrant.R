@@ -39,7 +39,8 @@ search_class.quadrant_rules <- function(rules, problem) {
   # Under a constraint, the search waits for prices that rule out most pairs of covariates.
   if (!is.null(problem$constraint)) return(list(rule = simpler$rule, exact = FALSE))
   found <- best_quadrant_cpp(
-    rule_columns(rules, problem$x), problem$scores, simpler$to_beat, default_threads()
+    rule_columns(rules, problem$x), problem$scores, simpler$to_beat, default_threads(),
+    search_progress()
   )
   list(rule = quadrant_rule(found$conditions, problem) %||% simpler$rule, exact = TRUE)
 }
@@ -48,7 +49,7 @@ search_class.quadrant_rules <- function(rules, problem) {
 close_gap.quadrant_rules <- function(rules, problem, prices) {
   found <- best_quadrant_within_cpp(
     rule_columns(rules, problem$x), problem$scores, problem$constraint, prices, problem$to_beat,
-    default_threads()
+    default_threads(), search_progress()
   )
   list(rule = quadrant_rule(found$conditions, problem), exact = found$exact)
 }

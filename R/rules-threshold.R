@@ -34,7 +34,7 @@ search_class.threshold_rules <- function(rules, problem) best_threshold(problem)
 best_threshold <- function(problem, yes = leaf(1), no = leaf(0), leaves = NULL) {
   found <- best_threshold_cpp(
     rule_columns(problem$rules, problem$x), problem$scores, problem$constraint, leaves,
-    default_threads()
+    default_threads(), search_progress()
   )
   list(rule = condition_rule(found$condition, problem, yes, no), exact = found$exact)
 }

@@ -49,18 +49,6 @@ refuse_long_search <- function(seconds, columns, size, depth) {
   ))
 }
 
-# The search first calls this after a tenth of a second, so a quick one never makes a bar. cli
-# waits two seconds more before it draws one, and removes it when `frame` ends.
-search_progress <- function(frame = parent.frame()) {
-  force(frame)
-  bar <- NULL
-  function(done) {
-    if (!rlang::is_interactive()) return(invisible())
-    bar <<- bar %||% cli::cli_progress_bar("Searching trees", total = 1000, .envir = frame)
-    cli::cli_progress_update(id = bar, set = min(floor(1000 * done), 999), .envir = frame)
-  }
-}
-
 # `actions` gives the leaf for each column of the rewards.
 as_tree_rule <- function(tree, x, names, actions) {
   split <- tree$split

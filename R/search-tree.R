@@ -50,7 +50,7 @@ search_tree <- function(x, rewards, depth = 2, min_leaf = 1,
     list(
       rule = as_tree_rule(found$tree, frame, names, seq_len(ncol(rewards))), value = found$value,
       exact = found$exact, specs = frame$specs, actions = colnames(rewards), depth = depth,
-      size = nrow(x), names = names, by_name = !is.null(colnames(x)), format = 1L
+      size = nrow(x), names = names, by_name = !is.null(colnames(x)), format = fit_format
     ),
     class = "searched_tree"
   )
@@ -122,6 +122,7 @@ table_frame <- function(data) {
 #' @rdname search_tree
 #' @export
 predict.searched_tree <- function(object, newdata, type = "action", ...) {
+  check_format(object)
   rlang::check_dots_empty()
   check_choice(type, c("action", "leaf"))
   if (missing(newdata)) refuse("{.arg newdata} is needed, because a tree keeps no rows.")

@@ -64,7 +64,9 @@ cross_predict <- function(learner, x, y, weights, fold, use = TRUE, cluster = NU
     ))
   }
   predictions <- numeric(nrow(x))
+  progress <- progress_reporter("Fitting a nuisance model")
   for (k in seq_len(max(fold))) {
+    progress((k - 1) / max(fold))
     model <- fit_rows(learner, x, y, weights, cluster, training[fold[training] != k])
     predictions[fold == k] <- predict_learner(model, x[fold == k, , drop = FALSE])
   }

@@ -4,7 +4,10 @@
 # was learned on this study is learned again without each fold, and has one column for each.
 held_out_actions <- function(decider, study, learned_here = TRUE) {
   if (!learned_here) return(matrix(study_actions(decider, study)))
-  vapply(sort(unique(study$fold)), function(fold) {
+  folds <- sort(unique(study$fold))
+  progress <- progress_reporter("Cross-validating")
+  vapply(folds, function(fold) {
+    progress(mean(folds < fold))
     study_actions(refit(decider, study_rows(study, study$fold != fold)), study)
   }, numeric(study_size(study)))
 }

@@ -104,8 +104,8 @@ BEGIN_RCPP
 END_RCPP
 }
 // best_threshold_cpp
-Rcpp::List best_threshold_cpp(SEXP columns, const Rcpp::NumericVector& scores, const Rcpp::Nullable<Rcpp::List>& constraint, const Rcpp::Nullable<Rcpp::List>& leaves, const int threads);
-RcppExport SEXP _safepolicy_best_threshold_cpp(SEXP columnsSEXP, SEXP scoresSEXP, SEXP constraintSEXP, SEXP leavesSEXP, SEXP threadsSEXP) {
+Rcpp::List best_threshold_cpp(SEXP columns, const Rcpp::NumericVector& scores, const Rcpp::Nullable<Rcpp::List>& constraint, const Rcpp::Nullable<Rcpp::List>& leaves, const int threads, const Rcpp::Function& progress);
+RcppExport SEXP _safepolicy_best_threshold_cpp(SEXP columnsSEXP, SEXP scoresSEXP, SEXP constraintSEXP, SEXP leavesSEXP, SEXP threadsSEXP, SEXP progressSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type columns(columnsSEXP);
@@ -113,26 +113,28 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const Rcpp::Nullable<Rcpp::List>& >::type constraint(constraintSEXP);
     Rcpp::traits::input_parameter< const Rcpp::Nullable<Rcpp::List>& >::type leaves(leavesSEXP);
     Rcpp::traits::input_parameter< const int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(best_threshold_cpp(columns, scores, constraint, leaves, threads));
+    Rcpp::traits::input_parameter< const Rcpp::Function& >::type progress(progressSEXP);
+    rcpp_result_gen = Rcpp::wrap(best_threshold_cpp(columns, scores, constraint, leaves, threads, progress));
     return rcpp_result_gen;
 END_RCPP
 }
 // best_quadrant_cpp
-Rcpp::List best_quadrant_cpp(SEXP columns, const Rcpp::NumericVector& scores, const double to_beat, const int threads);
-RcppExport SEXP _safepolicy_best_quadrant_cpp(SEXP columnsSEXP, SEXP scoresSEXP, SEXP to_beatSEXP, SEXP threadsSEXP) {
+Rcpp::List best_quadrant_cpp(SEXP columns, const Rcpp::NumericVector& scores, const double to_beat, const int threads, const Rcpp::Function& progress);
+RcppExport SEXP _safepolicy_best_quadrant_cpp(SEXP columnsSEXP, SEXP scoresSEXP, SEXP to_beatSEXP, SEXP threadsSEXP, SEXP progressSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type columns(columnsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type scores(scoresSEXP);
     Rcpp::traits::input_parameter< const double >::type to_beat(to_beatSEXP);
     Rcpp::traits::input_parameter< const int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(best_quadrant_cpp(columns, scores, to_beat, threads));
+    Rcpp::traits::input_parameter< const Rcpp::Function& >::type progress(progressSEXP);
+    rcpp_result_gen = Rcpp::wrap(best_quadrant_cpp(columns, scores, to_beat, threads, progress));
     return rcpp_result_gen;
 END_RCPP
 }
 // best_quadrant_within_cpp
-Rcpp::List best_quadrant_within_cpp(SEXP columns, const Rcpp::NumericVector& scores, const Rcpp::Nullable<Rcpp::List>& constraint, const Rcpp::List& prices, const double to_beat, const int threads);
-RcppExport SEXP _safepolicy_best_quadrant_within_cpp(SEXP columnsSEXP, SEXP scoresSEXP, SEXP constraintSEXP, SEXP pricesSEXP, SEXP to_beatSEXP, SEXP threadsSEXP) {
+Rcpp::List best_quadrant_within_cpp(SEXP columns, const Rcpp::NumericVector& scores, const Rcpp::Nullable<Rcpp::List>& constraint, const Rcpp::List& prices, const double to_beat, const int threads, const Rcpp::Function& progress);
+RcppExport SEXP _safepolicy_best_quadrant_within_cpp(SEXP columnsSEXP, SEXP scoresSEXP, SEXP constraintSEXP, SEXP pricesSEXP, SEXP to_beatSEXP, SEXP threadsSEXP, SEXP progressSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type columns(columnsSEXP);
@@ -141,13 +143,14 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const Rcpp::List& >::type prices(pricesSEXP);
     Rcpp::traits::input_parameter< const double >::type to_beat(to_beatSEXP);
     Rcpp::traits::input_parameter< const int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(best_quadrant_within_cpp(columns, scores, constraint, prices, to_beat, threads));
+    Rcpp::traits::input_parameter< const Rcpp::Function& >::type progress(progressSEXP);
+    rcpp_result_gen = Rcpp::wrap(best_quadrant_within_cpp(columns, scores, constraint, prices, to_beat, threads, progress));
     return rcpp_result_gen;
 END_RCPP
 }
 // best_tree_within_cpp
-Rcpp::List best_tree_within_cpp(SEXP columns, const Rcpp::NumericVector& scores, const Rcpp::Nullable<Rcpp::List>& constraint, const Rcpp::List& prices, const double to_beat, const int min_leaf);
-RcppExport SEXP _safepolicy_best_tree_within_cpp(SEXP columnsSEXP, SEXP scoresSEXP, SEXP constraintSEXP, SEXP pricesSEXP, SEXP to_beatSEXP, SEXP min_leafSEXP) {
+Rcpp::List best_tree_within_cpp(SEXP columns, const Rcpp::NumericVector& scores, const Rcpp::Nullable<Rcpp::List>& constraint, const Rcpp::List& prices, const double to_beat, const int min_leaf, const Rcpp::Function& progress);
+RcppExport SEXP _safepolicy_best_tree_within_cpp(SEXP columnsSEXP, SEXP scoresSEXP, SEXP constraintSEXP, SEXP pricesSEXP, SEXP to_beatSEXP, SEXP min_leafSEXP, SEXP progressSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type columns(columnsSEXP);
@@ -156,13 +159,14 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const Rcpp::List& >::type prices(pricesSEXP);
     Rcpp::traits::input_parameter< const double >::type to_beat(to_beatSEXP);
     Rcpp::traits::input_parameter< const int >::type min_leaf(min_leafSEXP);
-    rcpp_result_gen = Rcpp::wrap(best_tree_within_cpp(columns, scores, constraint, prices, to_beat, min_leaf));
+    Rcpp::traits::input_parameter< const Rcpp::Function& >::type progress(progressSEXP);
+    rcpp_result_gen = Rcpp::wrap(best_tree_within_cpp(columns, scores, constraint, prices, to_beat, min_leaf, progress));
     return rcpp_result_gen;
 END_RCPP
 }
 // best_half_plane_cpp
-SEXP best_half_plane_cpp(const std::vector<double>& x, const std::vector<double>& y, const Rcpp::NumericVector& scores, const Rcpp::Nullable<Rcpp::List>& constraint, const double to_beat, const int threads);
-RcppExport SEXP _safepolicy_best_half_plane_cpp(SEXP xSEXP, SEXP ySEXP, SEXP scoresSEXP, SEXP constraintSEXP, SEXP to_beatSEXP, SEXP threadsSEXP) {
+SEXP best_half_plane_cpp(const std::vector<double>& x, const std::vector<double>& y, const Rcpp::NumericVector& scores, const Rcpp::Nullable<Rcpp::List>& constraint, const double to_beat, const int threads, const Rcpp::Function& progress);
+RcppExport SEXP _safepolicy_best_half_plane_cpp(SEXP xSEXP, SEXP ySEXP, SEXP scoresSEXP, SEXP constraintSEXP, SEXP to_beatSEXP, SEXP threadsSEXP, SEXP progressSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const std::vector<double>& >::type x(xSEXP);
@@ -171,19 +175,21 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const Rcpp::Nullable<Rcpp::List>& >::type constraint(constraintSEXP);
     Rcpp::traits::input_parameter< const double >::type to_beat(to_beatSEXP);
     Rcpp::traits::input_parameter< const int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(best_half_plane_cpp(x, y, scores, constraint, to_beat, threads));
+    Rcpp::traits::input_parameter< const Rcpp::Function& >::type progress(progressSEXP);
+    rcpp_result_gen = Rcpp::wrap(best_half_plane_cpp(x, y, scores, constraint, to_beat, threads, progress));
     return rcpp_result_gen;
 END_RCPP
 }
 // good_half_space_cpp
-std::vector<double> good_half_space_cpp(const std::vector<std::vector<double>>& terms, const std::vector<double>& scores, const int threads);
-RcppExport SEXP _safepolicy_good_half_space_cpp(SEXP termsSEXP, SEXP scoresSEXP, SEXP threadsSEXP) {
+std::vector<double> good_half_space_cpp(const std::vector<std::vector<double>>& terms, const std::vector<double>& scores, const int threads, const Rcpp::Function& progress);
+RcppExport SEXP _safepolicy_good_half_space_cpp(SEXP termsSEXP, SEXP scoresSEXP, SEXP threadsSEXP, SEXP progressSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const std::vector<std::vector<double>>& >::type terms(termsSEXP);
     Rcpp::traits::input_parameter< const std::vector<double>& >::type scores(scoresSEXP);
     Rcpp::traits::input_parameter< const int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(good_half_space_cpp(terms, scores, threads));
+    Rcpp::traits::input_parameter< const Rcpp::Function& >::type progress(progressSEXP);
+    rcpp_result_gen = Rcpp::wrap(good_half_space_cpp(terms, scores, threads, progress));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -236,12 +242,12 @@ static const R_CallMethodDef CallEntries[] = {
     {"_safepolicy_predict_regression_cpp", (DL_FUNC) &_safepolicy_predict_regression_cpp, 3},
     {"_safepolicy_cross_predict_regression_cpp", (DL_FUNC) &_safepolicy_cross_predict_regression_cpp, 9},
     {"_safepolicy_quantise_cpp", (DL_FUNC) &_safepolicy_quantise_cpp, 1},
-    {"_safepolicy_best_threshold_cpp", (DL_FUNC) &_safepolicy_best_threshold_cpp, 5},
-    {"_safepolicy_best_quadrant_cpp", (DL_FUNC) &_safepolicy_best_quadrant_cpp, 4},
-    {"_safepolicy_best_quadrant_within_cpp", (DL_FUNC) &_safepolicy_best_quadrant_within_cpp, 6},
-    {"_safepolicy_best_tree_within_cpp", (DL_FUNC) &_safepolicy_best_tree_within_cpp, 6},
-    {"_safepolicy_best_half_plane_cpp", (DL_FUNC) &_safepolicy_best_half_plane_cpp, 6},
-    {"_safepolicy_good_half_space_cpp", (DL_FUNC) &_safepolicy_good_half_space_cpp, 3},
+    {"_safepolicy_best_threshold_cpp", (DL_FUNC) &_safepolicy_best_threshold_cpp, 6},
+    {"_safepolicy_best_quadrant_cpp", (DL_FUNC) &_safepolicy_best_quadrant_cpp, 5},
+    {"_safepolicy_best_quadrant_within_cpp", (DL_FUNC) &_safepolicy_best_quadrant_within_cpp, 7},
+    {"_safepolicy_best_tree_within_cpp", (DL_FUNC) &_safepolicy_best_tree_within_cpp, 7},
+    {"_safepolicy_best_half_plane_cpp", (DL_FUNC) &_safepolicy_best_half_plane_cpp, 7},
+    {"_safepolicy_good_half_space_cpp", (DL_FUNC) &_safepolicy_good_half_space_cpp, 4},
     {"_safepolicy_bootstrap_quantile_cpp", (DL_FUNC) &_safepolicy_bootstrap_quantile_cpp, 3},
     {"_safepolicy_cluster_sums_cpp", (DL_FUNC) &_safepolicy_cluster_sums_cpp, 2},
     {"_safepolicy_search_tree_cpp", (DL_FUNC) &_safepolicy_search_tree_cpp, 8},

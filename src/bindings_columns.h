@@ -48,6 +48,14 @@ inline Rcpp::List wrap_split(const Split& split) {
 // A Monitor::Poll that answers Ctrl-C.
 inline void poll_interrupt(double /*done*/) { Rcpp::checkUserInterrupt(); }
 
+// A Monitor::Poll that also calls the R function `progress`, which must outlive it.
+inline Monitor::Poll poll_with(const Rcpp::Function& progress) {
+  return [&progress](double done) {
+    poll_interrupt(done);
+    progress(done);
+  };
+}
+
 }  // namespace safepolicy
 
 #endif

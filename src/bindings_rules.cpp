@@ -18,7 +18,7 @@
 namespace {
 
 using safepolicy::Monitor;
-using safepolicy::poll_interrupt;
+using safepolicy::poll_with;
 using safepolicy::Totals;
 
 struct Problem {
@@ -83,7 +83,8 @@ std::vector<double> quantise_cpp(std::vector<double> values) {
 // [[Rcpp::export(rng = false)]]
 Rcpp::List best_threshold_cpp(SEXP columns, const Rcpp::NumericVector& scores,
                               const Rcpp::Nullable<Rcpp::List>& constraint,
-                              const Rcpp::Nullable<Rcpp::List>& leaves, const int threads) {
+                              const Rcpp::Nullable<Rcpp::List>& leaves, const int threads,
+                              const Rcpp::Function& progress) {
   const Problem problem = as_problem(scores, constraint);
   safepolicy::LeafLimit limit;
   if (leaves.isNotNull()) {
@@ -92,7 +93,7 @@ Rcpp::List best_threshold_cpp(SEXP columns, const Rcpp::NumericVector& scores,
              Rcpp::as<std::vector<int>>(list["if_fails"]), Rcpp::as<int>(list["count"]),
              Rcpp::as<int>(list["min_leaf"])};
   }
-  Monitor monitor(poll_interrupt);
+  Monitor monitor(poll_with(progress));
   const safepolicy::Threshold best = safepolicy::best_threshold(
       columns_for(columns, scores), problem.rows, problem.constraint, limit, threads, monitor);
   return Rcpp::List::create(Rcpp::Named("condition") = wrap_condition(best.condition),
@@ -101,8 +102,8 @@ Rcpp::List best_threshold_cpp(SEXP columns, const Rcpp::NumericVector& scores,
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::List best_quadrant_cpp(SEXP columns, const Rcpp::NumericVector& scores, const double to_beat,
-                             const int threads) {
-  Monitor monitor(poll_interrupt);
+                             const int threads, const Rcpp::Function& progress) {
+  Monitor monitor(poll_with(progress));
   return wrap_conditions(safepolicy::best_quadrant(
       columns_for(columns, scores), {scores.begin(), scores.end()}, to_beat, threads, monitor));
 }
@@ -111,9 +112,9 @@ Rcpp::List best_quadrant_cpp(SEXP columns, const Rcpp::NumericVector& scores, co
 Rcpp::List best_quadrant_within_cpp(SEXP columns, const Rcpp::NumericVector& scores,
                                     const Rcpp::Nullable<Rcpp::List>& constraint,
                                     const Rcpp::List& prices, const double to_beat,
-                                    const int threads) {
+                                    const int threads, const Rcpp::Function& progress) {
   const Problem problem = as_problem(scores, constraint);
-  Monitor monitor(poll_interrupt);
+  Monitor monitor(poll_with(progress));
   return wrap_conditions(safepolicy::best_quadrant_within(
       columns_for(columns, scores), problem.rows, problem.constraint, as_prices(prices),
       std::llround(to_beat), threads, monitor));
@@ -122,10 +123,10 @@ Rcpp::List best_quadrant_within_cpp(SEXP columns, const Rcpp::NumericVector& sco
 // [[Rcpp::export(rng = false)]]
 Rcpp::List best_tree_within_cpp(SEXP columns, const Rcpp::NumericVector& scores,
                                 const Rcpp::Nullable<Rcpp::List>& constraint,
-                                const Rcpp::List& prices, const double to_beat,
-                                const int min_leaf) {
+                                const Rcpp::List& prices, const double to_beat, const int min_leaf,
+                                const Rcpp::Function& progress) {
   const Problem problem = as_problem(scores, constraint);
-  Monitor monitor(poll_interrupt);
+  Monitor monitor(poll_with(progress));
   return wrap_conditions(safepolicy::best_tree_within(columns_for(columns, scores), problem.rows,
                                                       problem.constraint, as_prices(prices),
                                                       min_leaf, std::llround(to_beat), monitor));
@@ -135,9 +136,9 @@ Rcpp::List best_tree_within_cpp(SEXP columns, const Rcpp::NumericVector& scores,
 SEXP best_half_plane_cpp(const std::vector<double>& x, const std::vector<double>& y,
                          const Rcpp::NumericVector& scores,
                          const Rcpp::Nullable<Rcpp::List>& constraint, const double to_beat,
-                         const int threads) {
+                         const int threads, const Rcpp::Function& progress) {
   const Problem problem = as_problem(scores, constraint);
-  Monitor monitor(poll_interrupt);
+  Monitor monitor(poll_with(progress));
   const auto best = safepolicy::best_half_plane(x, y, problem.rows, problem.constraint,
                                                 std::llround(to_beat), threads, monitor);
   if (!best) return R_NilValue;
@@ -148,7 +149,8 @@ SEXP best_half_plane_cpp(const std::vector<double>& x, const std::vector<double>
 
 // [[Rcpp::export(rng = false)]]
 std::vector<double> good_half_space_cpp(const std::vector<std::vector<double>>& terms,
-                                        const std::vector<double>& scores, const int threads) {
-  Monitor monitor(poll_interrupt);
+                                        const std::vector<double>& scores, const int threads,
+                                        const Rcpp::Function& progress) {
+  Monitor monitor(poll_with(progress));
   return safepolicy::good_half_space(terms, scores, threads, monitor);
 }

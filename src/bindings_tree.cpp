@@ -25,11 +25,7 @@ Rcpp::List search_tree_cpp(SEXP columns, const Rcpp::NumericMatrix& rewards, int
                               rewards.ncol(),
                               depth,
                               min_leaf};
-  const auto poll = [&](double done) {
-    safepolicy::poll_interrupt(done);
-    progress(done);
-  };
-  safepolicy::Monitor monitor(poll, time_limit);
+  safepolicy::Monitor monitor(safepolicy::poll_with(progress), time_limit);
   try {
     const tree::Result result = tree::search(problem, threads, most_seconds, monitor);
     return Rcpp::List::create(Rcpp::Named("tree") = wrap_tree(result.tree),
