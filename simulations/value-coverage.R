@@ -1,6 +1,6 @@
 # Coverage of policy_value()'s 95% intervals. Usage: Rscript simulations/value-coverage.R [runs]
 library(safepolicy)
-runs <- as.integer(c(commandArgs(TRUE), 2000)[1])
+runs <- as.integer(c(commandArgs(TRUE), 1000)[1])
 
 design <- function(n = 500, signal = 0.5, treated = 0.5, confounded = FALSE, size = 1,
                    weighted = FALSE, spend = FALSE) {

@@ -1,0 +1,93 @@
+# Times every exported function and method of an installed build, over sizes and shapes.
+# Usage: Rscript bench/package.R [rows ...] [shape ...]   (default: 500 50000 500000, all shapes)
+library(safepolicy)
+arguments <- commandArgs(TRUE)
+shapes <- list(
+  narrow = c(numbers = 5, factors = 0), wide = c(numbers = 30, factors = 0),
+  narrow_factors = c(numbers = 2, factors = 3), wide_factors = c(numbers = 15, factors = 15)
+)
+sizes <- as.numeric(setdiff(arguments, names(shapes)))
+if (length(sizes) == 0) sizes <- c(500, 5e4, 5e5)
+if (any(arguments %in% names(shapes))) shapes <- shapes[intersect(arguments, names(shapes))]
+
+draw_trial <- function(n, shape) {
+  data <- data.frame(x = matrix(rnorm(n * shape[["numbers"]]), n))
+  for (j in seq_len(shape[["factors"]])) {
+    data[[paste0("f.", j)]] <- factor(sample(letters[1:5], n, replace = TRUE))
+  }
+  data$arm <- rbinom(n, 1, 0.5)
+  data$y <- sin(data$x.2) + data$arm * (0.5 * data$x.1 + 0.3 * (data$x.2 > 0)) + rnorm(n)
+  data
+}
+
+draw <- function(plot) {
+  grDevices::pdf(NULL)
+  on.exit(grDevices::dev.off())
+  print(plot)
+}
+
+report <- function(object) utils::capture.output(print(object), print(summary(object)))
+
+# In order: later calls use what earlier ones assign.
+calls <- alist(
+  policy_study = study <- policy_study(y ~ ., data, "arm", propensity = 0.5),
+  summary_study = report(study),
+  estimated_propensity = summary(policy_study(y ~ ., data, "arm")),
+  search_tree = tree <- search_tree(covariates, cbind(0, (2 * data$arm - 1) * data$y)),
+  predict_tree = predict(tree, covariates),
+  welfare_tree = welfare_policy(study),
+  welfare_threshold = welfare_policy(study, threshold_rules()),
+  welfare_quadrant = welfare_policy(study, quadrant_rules()),
+  welfare_plane = welfare_policy(study, linear_rules(~ x.1 + x.2)),
+  welfare_linear = welfare_policy(study, linear_rules()),
+  welfare_finite = welfare_policy(study, finite_rules(a = ~ x.1 > 0, b = ~ x.1 + x.2 > 0)),
+  welfare_budget = welfare_policy(study, budget = 0.3),
+  abstaining_policy = fit <- abstaining_policy(study),
+  abstaining_direct = abstaining_policy(study, method = "direct"),
+  margin_policy = margin_policy(study, margin = 0.3),
+  robust_policy = robust_policy(study, radius = 0.2),
+  safe_policy = safe <- safe_policy(study, baseline = ~ x.2 > 0),
+  value_fixed = policy_value(~ x.1 > 0, study, baseline = 0, by_rule = TRUE),
+  value_cross_validated = policy_value(fit, study, baseline = 0),
+  stability_10 = stability <- policy_stability(fit, study, resamples = 10),
+  bonus_path_3 = bonuses <- bonus_path(study, threshold_rules(), c(0, 0.1, 0.2)),
+  budget_path_3 = budgets <- budget_path(study, threshold_rules(), c(0.2, 0.4, 0.6)),
+  predict = predict(fit, data),
+  reports = list(report(fit), report(safe), tidy(fit), glance(fit), as_sql(fit)),
+  plot_rules = draw(plot(fit)),
+  plot_map = draw(plot(fit, "map", data = data, covariates = ~ x.1 + x.2)),
+  plot_safety = draw(plot(safe, "safety")),
+  plot_stability = draw(plot(stability)),
+  plot_paths = list(draw(plot(bonuses)), draw(plot(budgets))),
+  borrow_ate = effect <- borrow_ate(study, history),
+  borrow_reports = list(report(effect), tidy(effect), glance(effect), confint(effect)),
+  predict_borrow = predict(effect, data),
+  plot_borrow = draw(plot(effect)),
+  generators = list(simulate_abstention(nrow(data)), simulate_improvement(nrow(data)))
+)
+
+# Seconds, and the most that R's heap grew, in megabytes.
+measure <- function(call, env) {
+  before <- sum(gc(reset = TRUE)[, 2])
+  seconds <- system.time(eval(call, env), gcFirst = FALSE)[["elapsed"]]
+  c(seconds = seconds, megabytes = sum(gc()[, 6]) - before)
+}
+
+run_calls <- function(n, shape) {
+  set.seed(1)
+  data <- draw_trial(n, shape)
+  history <- draw_trial(2 * n, shape)
+  env <- list2env(list(
+    data = data, covariates = data[seq_len(sum(shape))], history = history[history$arm == 0, ]
+  ))
+  vapply(calls, measure, numeric(2), env)
+}
+
+invisible(run_calls(500, shapes[[1]])) # loads ggplot2 and future
+for (name in names(shapes)) {
+  results <- lapply(sizes, run_calls, shapes[[name]])
+  table <- do.call(cbind, lapply(results, t))
+  colnames(table) <- sprintf("%s %d", c("s", "MB"), rep(sizes, each = 2))
+  cat("\n", name, "\n", sep = "")
+  print(round(table, 3))
+}
