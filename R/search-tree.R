@@ -72,14 +72,18 @@ as_rewards <- function(rewards, size) {
   if (nrow(rewards) != size) {
     refuse("{.arg rewards} must have {size} row{?s}, as {.arg x} has, not {nrow(rewards)}.")
   }
-  if ((is.integer(rewards) || !is.finite(sum(rewards))) && !all(is.finite(rewards))) {
-    rows <- which(rowSums(!is.finite(rewards)) > 0)
-    refuse(c(
-      "{.arg rewards} must be finite, but has NA, NaN or Inf in {describe_rows(rows)}.",
-      i = "Correct or drop them. To forbid an action, give it a very low reward."
-    ))
-  }
+  check_finite_rewards(rewards)
   rewards
+}
+
+check_finite_rewards <- function(rewards) {
+  if (is.double(rewards) && is.finite(sum(rewards))) return(invisible())
+  rows <- which(rowSums(!is.finite(rewards)) > 0)
+  if (length(rows) == 0) return(invisible())
+  refuse(c(
+    "{.arg rewards} must be finite, but has NA, NaN or Inf in {describe_rows(rows)}.",
+    i = "Correct or drop them. To forbid an action, give it a very low reward."
+  ))
 }
 
 # A matrix and plain numbers reach the search without a copy.
