@@ -36,11 +36,13 @@ designs <- list(
   "10 clusters" = list(n = 100, p = 2, old = 300, size = 10),
   "24 clusters" = list(n = 120, p = 3, old = 500, size = 5)
 )
-designs <- designs[grep(c(commandArgs(TRUE)[-1], "")[1], names(designs))]
+chosen <- grep(c(commandArgs(TRUE)[-1], "")[1], names(designs))
 
-simulate_design <- function(settings) {
+simulate_design <- function(index) {
+  settings <- designs[[index]]
+  set.seed(index)
   unit <- do.call(drift_unit, settings)
-  steps <- c(0, 1, 2, 3, 4, 6, if (is.null(settings$rate)) c(-3, 12))
+  steps <- c(0, 1, 3, 5, if (is.null(c(settings$shape, settings$rate))) c(-3, 2, 4, 12))
   simulate_borrowing(do.call(borrowing_design, settings), unit * steps,
     max_bias = unit * c(0, 1, 3, Inf), runs = runs_wanted(2000)
   )
@@ -62,8 +64,15 @@ headline <- function(table, related) {
   )
 }
 
-set.seed(1)
-tables <- lapply(designs, simulate_design)
-related <- vapply(designs, function(settings) is.null(settings$old_surface), logical(1))
-print(round(do.call(rbind, Map(headline, tables, related)), 3))
-save_table(do.call(rbind, Map(cbind, design = names(tables), tables)), "borrow-acceptance")
+tables <- NULL
+headlines <- NULL
+for (index in chosen) {
+  name <- names(designs)[index]
+  table <- simulate_design(index)
+  tables <- rbind(tables, cbind(design = name, table))
+  figures <- round(headline(table, is.null(designs[[index]]$old_surface)), 4)
+  headlines <- rbind(headlines, cbind(design = name, figures))
+  save_table(tables, "borrow-acceptance")
+  save_table(headlines, "borrow-acceptance-headlines")
+}
+print(headlines, row.names = FALSE)
