@@ -20,7 +20,7 @@ draw <- function(name, title, data, x, y, colour, facets, scales = "free_y") {
     labs(title = title, y = NULL, colour = NULL) +
     theme_bw() +
     theme(legend.position = "bottom")
-  ggsave(sprintf("output/%s.png", name), figure, width = 10, height = 7, dpi = 100)
+  ggsave(sprintf("output/%s.png", name), figure, width = 10, height = 9, dpi = 100)
 }
 
 power <- result_of("safe-power")
