@@ -66,8 +66,9 @@ hcpi_candidates <- function(train, setup, bound) {
 # A search of the outcome models' effects overfits far less than one of the scores, but only the
 # scores are right when the models are wrong. Both propose, and the test decides.
 anchored_candidates <- function(train, setup) {
-  effects <- list(model = fitted_effect(train$study), scores = train$effect)
-  tolls <- toll_grid(train, setup, effects$scores - effects$model, c(0, 2))
+  effects <- list(scores = train$effect)
+  if (train$study$scores == "dr") effects <- c(list(model = fitted_effect(train$study)), effects)
+  tolls <- toll_grid(train, setup, effects$scores - (effects$model %||% 0), c(0, 2))
   unlist(recursive = FALSE, lapply(names(effects), function(source) {
     effect <- cautious_effect(train, effects[[source]])
     lapply(tolls, function(toll) {

@@ -18,7 +18,7 @@ testing_part <- function(study, rows, actions, outcome_range) {
   own <- study
   if (!is.null(study$given_scores) || is.null(study$propensity)) own$scores <- "dr"
   scores <- if (is.null(study$propensity)) {
-    lapply(debiased_scores(own), `[`, rows)
+    lapply(study_scores(own, debias = TRUE), `[`, rows)
   } else {
     study_scores(own, rows, train = seq_along(actions)[-rows])
   }

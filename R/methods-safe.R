@@ -75,7 +75,10 @@ safety_caveats <- function(policy) {
       )
     },
     if (certified && !policy$study$known_propensity) {
-      "The verdict assumes that the covariates hold every common cause of arm and outcome."
+      paste(
+        "Propensities were estimated. The verdict assumes that the covariates hold every common",
+        "cause of arm and outcome, and that the model of one of the two has their shape right."
+      )
     },
     if (!is.null(arguments$baseline$source)) {
       paste(

@@ -5,22 +5,34 @@ longest_label <- 160
 lines_on_page <- 32
 
 plot_rules <- function(policy) {
-  nodes <- tree_nodes(policy$rule, policy$specs)
-  shortened <- nchar(nodes$label) > longest_label
-  nodes$label <- shorten_text(nodes$label, longest_label)
   decisions <- decision_styles(policy)
   decisions <- decisions[match(leaf_actions(policy$rule), decisions$action), ]
   decisions$label <- paste0(decisions$name, ": ", format_share(policy$shares))
+  caption <- sprintf("Shares are of the study's %s rows.", format_amount(policy$study$rows))
+  draw_tree(policy, decisions, caption, function(caption) policy_labels(policy, caption))
+}
+
+#' @rdname search_tree
+#' @export
+plot.searched_tree <- function(x, ...) {
+  check_format(x)
+  decisions <- data.frame(label = tree_leaf_names(x), fill = plot_colours[["light"]], ink = "black")
+  draw_tree(x, decisions, NULL, function(caption) plot_labels(tree_headline(x), caption))
+}
+
+# `decisions` styles each leaf, and `titles` makes the plot's labels from its caption.
+draw_tree <- function(fit, decisions, caption, titles) {
+  nodes <- tree_nodes(fit$rule, fit$specs)
+  if (any(nchar(nodes$label) > longest_label)) {
+    caption <- c(caption, "print() gives the shortened conditions in full.")
+  }
+  nodes$label <- shorten_text(nodes$label, longest_label)
   nodes <- stack_nodes(nodes)
   widths <- column_widths(nodes)
   nodes <- spread_nodes(nodes, widths)
   # The conditions take the width from 0 to 1, and the decisions what they need beside them.
   beside <- min(0.6, min(36, max(nchar(decisions$label)) + 2) / sum(widths))
   boxes <- rbind(condition_boxes(nodes), decision_boxes(nodes[nodes$is_leaf, ], decisions, beside))
-  caption <- c(
-    sprintf("Shares are of the study's %s rows.", format_amount(policy$study$rows)),
-    if (any(shortened)) "tidy() gives the shortened conditions in full."
-  )
   ggplot2::ggplot() +
     ggplot2::geom_segment(
       column_aes(x = "x", xend = "xend", y = "y", yend = "yend"), tree_links(nodes),
@@ -30,7 +42,7 @@ plot_rules <- function(policy) {
     ggplot2::scale_discrete_identity(c("fill", "colour")) +
     ggplot2::scale_x_continuous(NULL, breaks = NULL, expand = c(0.005, 0)) +
     ggplot2::scale_y_continuous(NULL, breaks = NULL, expand = c(0.005, 0)) +
-    policy_labels(policy, caption) +
+    titles(caption) +
     plot_theme()
 }
 

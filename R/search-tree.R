@@ -145,13 +145,21 @@ predict.searched_tree <- function(object, newdata, type = "action", ...) {
 
 #' @export
 print.searched_tree <- function(x, ...) {
-  proof <- if (x$exact) "" else " found in the time limit (not proven best)"
-  cat(sprintf("The best tree of depth %d or less%s\n", x$depth, proof))
+  cat(tree_headline(x), "\n", sep = "")
   cat(sprintf("Total reward on the %d rows searched: %s\n\n", x$size, format(x$value)))
-  actions <- leaf_actions(x$rule)
-  labels <- paste("action", actions)
-  named <- which(nzchar(x$actions[actions]))
-  labels[named] <- sprintf("%s (%s)", labels[named], x$actions[actions][named])
+  labels <- tree_leaf_names(x)
   cat(sprintf("%d. %s: %s\n", seq_along(labels), leaf_labels(x$rule, x$specs), labels), sep = "")
   invisible(x)
+}
+
+tree_headline <- function(tree) {
+  proof <- if (tree$exact) "" else " found in the time limit (not proven best)"
+  sprintf("The best tree of depth %d or less%s", tree$depth, proof)
+}
+
+tree_leaf_names <- function(tree) {
+  actions <- leaf_actions(tree$rule)
+  labels <- paste("action", actions)
+  named <- which(nzchar(tree$actions[actions]))
+  replace(labels, named, sprintf("%s (%s)", labels[named], tree$actions[actions][named]))
 }

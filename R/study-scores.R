@@ -5,8 +5,9 @@ propensity_floor <- 0.02
 overlap_floor <- 0.1
 
 # One value for each of `rows`, signed so that higher is better, and net of cost. Nuisance models
-# are cross-fitted within `rows`, or, given `train`, see those rows alone.
-study_scores <- function(study, rows = NULL, train = NULL) {
+# are cross-fitted within `rows`, or, given `train`, see those rows alone. Scores for an interval
+# or a test ask to `debias`: they trade a little variance for less bias.
+study_scores <- function(study, rows = NULL, train = NULL, debias = FALSE) {
   part <- if (is.null(rows)) study else study_rows(study, rows)
   regress <- nuisance_regression(part, if (!is.null(train)) study_rows(study, train))
   chance <- study_propensity(part, regress)
@@ -14,6 +15,9 @@ study_scores <- function(study, rows = NULL, train = NULL) {
     lapply(0:1, function(arm) regress("y", arm))
   } else {
     rep(list(numeric(study_size(part))), 2)
+  }
+  if (debias && part$scores == "dr" && is.null(part$propensity)) {
+    fitted <- debiased_fits(part, fitted)
   }
   arms <- arm_scores(part, fitted, chance$propensity)
   control <- part$sign * arms$control
@@ -65,10 +69,18 @@ study_propensity <- function(study, regress) {
   if (!is.null(study$propensity)) {
     return(list(propensity = study$propensity, overlap = rep(TRUE, study_size(study))))
   }
-  chance <- regress("treated")
   share <- stats::weighted.mean(study$treated, study$weights)
+  chance <- calibrated(regress("treated"), study, share)
   list(
     propensity = pmin(pmax(chance, propensity_floor * share), 1 - propensity_floor * (1 - share)),
     overlap = chance >= overlap_floor * share & 1 - chance >= overlap_floor * (1 - share)
   )
+}
+
+# In a small sample a model can find a pattern in the arms by chance, and one propensity near 0 then
+# swamps an estimate. So each moves towards `share` as far as the held-out arms ask.
+calibrated <- function(chance, study, share) {
+  log_odds <- matrix(stats::qlogis(pmin(pmax(chance, 1e-4), 1 - 1e-4)))
+  model <- fit_learner("linear", log_odds, study$treated, study$weights, study$cluster)
+  pmin(pmax(predict_learner(model, log_odds), pmin(chance, share)), pmax(chance, share))
 }

@@ -41,7 +41,7 @@ policy_value <- function(policy, study, baseline = NULL, by_rule = FALSE, level 
   check_flag(new_outcomes)
   own <- evaluated_rule(policy, study, "policy", new_outcomes)
   other <- if (!is.null(baseline)) evaluated_rule(baseline, study, "baseline", new_outcomes)
-  scores <- study_scores(study)
+  scores <- study_scores(study, debias = TRUE)
   estimand <- policy_estimand(own$actions, other$actions)
   caution_no_overlap(study, scores, own, other)
   result <- if (by_rule) {
@@ -65,7 +65,7 @@ evaluated_rule <- function(value, study, name, new_outcomes = FALSE) {
 # A row without overlap matters if the rules differ there, or the policy takes its rare arm.
 caution_no_overlap <- function(study, scores, own, other) {
   usual <- if (is.null(other)) round(scores$propensity) else own_fold(other$actions, study)
-  extrapolated <- !scores$overlap & own_fold(own$actions, study) != usual
+  extrapolated <- !(scores$overlap & both_arms_seen(study)) & own_fold(own$actions, study) != usual
   if (mean(extrapolated) > 0.01) {
     caution(c(
       "The estimate extrapolates for {sum(extrapolated)} rows that lack overlap.",

@@ -88,9 +88,10 @@ cannot tell.
 A row's score for arm \code{d} is \verb{g(d, x) + 1\{D = d\} (y - g(d, x)) / P(D = d | x)}. With
 \code{scores = "dr"} the regression \code{g} is cross-fitted; with \code{"ipw"} it is zero.
 
-Estimated propensities are cross-fitted too. They assume that the covariates hold every common
-cause of arm and outcome. Each arm's chance is kept above 2\% of that arm's share of the rows.
-A row where it is under 10\% of the share is said to lack overlap; \code{summary()} counts them.
+Estimated propensities are cross-fitted too, and then recalibrated on the held-out arms. Results
+then assume that the covariates hold every common cause of arm and outcome, and that \code{learner}
+can fit the shape of one of the two. Each arm's chance is kept above 2\% of that arm's share of
+the rows. A row where it is under 10\% of the share lacks overlap; \code{summary()} counts them.
 }
 
 \examples{

@@ -45,8 +45,14 @@ inline Rcpp::List wrap_split(const Split& split) {
       Rcpp::Named("missing_left") = split.missing_left);
 }
 
-// A Monitor::Poll that answers Ctrl-C.
-inline void poll_interrupt(double /*done*/) { Rcpp::checkUserInterrupt(); }
+// A Monitor::Poll that answers Ctrl-C. Rcpp's own check would turn the error of an expired
+// setTimeLimit() into an interrupt, which ends a script.
+inline void poll_interrupt(double /*done*/) {
+  Rcpp::unwindProtect([] {
+    R_CheckUserInterrupt();
+    return R_NilValue;
+  });
+}
 
 // A Monitor::Poll that also calls the R function `progress`, which must outlive it.
 inline Monitor::Poll poll_with(const Rcpp::Function& progress) {

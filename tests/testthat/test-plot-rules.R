@@ -55,3 +55,9 @@ test_that("a plot's type and arguments are checked", {
   expect_error(plot(fit, "safety"), "needs a fit from `safe_policy()`", fixed = TRUE)
   expect_error(plot(fit, data = data.frame(x = 1)), "are for")
 })
+
+test_that("a searched tree is drawn with its conditions and its actions' names", {
+  tree <- search_tree(cbind(age = 1:10), cbind(wait = 0, treat = 1:10 - 4.5))
+  drawn <- unlist(lapply(ggplot2::ggplot_build(plot(tree))$data, `[[`, "label"))
+  expect_setequal(drawn, c("age <= 4", "age > 4", "action 1 (wait)", "action 2 (treat)"))
+})

@@ -38,6 +38,14 @@ test_that("estimated propensities remove confounding and report overlap", {
   expect_output(print(report), "lack\\s+overlap")
 })
 
+test_that("a small randomised trial gets no extreme propensity by chance", {
+  largest_weights <- vapply(1:100, function(seed) {
+    chance <- study_scores(toy_study(toy_trial(48, seed), propensity = NULL))$propensity
+    1 / min(chance, 1 - chance)
+  }, numeric(1))
+  expect_lt(quantile(largest_weights, 0.95), 5)
+})
+
 test_that("containers and wrappers give the same scores as a plain data frame", {
   plain <- transform(toy_trial(), day = seq_along(y) %% 50, flag = as.numeric(x2 > 0.5))
   formula <- y ~ x1 + site + day + flag

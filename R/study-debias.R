@@ -3,20 +3,13 @@
 # can move the estimate by half a standard error. An almost unpenalised linear fit to the outcome
 # models' residuals removes the part of their error that is linear, and that part of the bias too.
 
-debiased_scores <- function(study) {
-  scores <- study_scores(study)
+debiased_fits <- function(study, fitted) {
   design <- encode(new_encoder(study$x), study$x)
-  outcome <- study$sign * study$y
-  fitted <- Map(function(fitted, arm) {
+  Map(function(fitted, arm) {
     fitted + cross_predict(
-      light_ridge, design, outcome - fitted, study$weights, study$fold, study$treated == arm
+      light_ridge, design, study$y - fitted, study$weights, study$fold, study$treated == arm
     )
-  }, list(scores$fitted_control, scores$fitted_treated + study$cost), 0:1)
-  arms <- doubly_robust(outcome, study$treated, fitted, scores$propensity)
-  c(scores[c("propensity", "overlap")], list(
-    effect = arms$treated - arms$control - study$cost,
-    fitted_control = fitted[[1]], fitted_treated = fitted[[2]] - study$cost
-  ))
+  }, fitted, 0:1)
 }
 
 # With p columns and n rows this shrinks by about p / (n + p), so it works for any p.

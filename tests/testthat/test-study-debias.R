@@ -16,5 +16,5 @@ test_that("debiasing removes the confounding that a shrunken outcome model leave
   only_the_mean <- function(x, y, weights) function(x) rep(mean(y), nrow(x))
   study <- policy_study(y ~ x, data, "arm", learner = only_the_mean, cost = 1, maximize = FALSE)
   expect_lt(mean(study_scores(study)$effect), -1.5)
-  expect_equal(mean(debiased_scores(study)$effect), -1, tolerance = 0.02)
+  expect_equal(mean(study_scores(study, debias = TRUE)$effect), -1, tolerance = 0.02)
 })
