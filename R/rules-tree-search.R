@@ -28,12 +28,13 @@ level_counts <- function(columns) {
 
 check_level_counts <- function(columns, depth) {
   counts <- level_counts(columns)
-  most <- if (depth == 1) max_levels else 30
+  most <- if (depth <= 2) max_levels else 30
   if (all(counts <= most)) return(invisible())
   refuse(c(
     "A tree of depth {depth} can search a factor of up to {most} levels.",
     x = "{.var {names(which.max(counts))}} has {max(counts)}.",
-    i = "Merge levels, make it an ordered factor, leave it out, or use {.code depth = 1}."
+    i = "Merge levels, make it an ordered factor or leave it out.",
+    i = if (max(counts) <= max_levels) "Or use {.code depth = 2}."
   ))
 }
 

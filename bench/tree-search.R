@@ -102,6 +102,7 @@ sections$shapes <- function() {
     rows   covariates values    depth actions
     100000 10         0         1     2
     100000 10         2         1     20
+    100000 2          2         2     20
     100    200        0         2     2
     1000   200        2         2     2
     300    10         0         2     20
@@ -143,6 +144,7 @@ sections$features <- function() {
     times <- c(
       leaf_size = ours(problem, depth, min_leaf = ceiling(sqrt(nrow(problem$x)) / 2)),
       factors_3 = changed(c(1, 4, 5), function(values) cut(rank(values), 6, letters[1:6])),
+      factor_12 = changed(5, function(values) cut(rank(values), 12, letters[1:12])),
       missing_3 = changed(c(1, 4, 5), blank), missing_10 = changed(1:10, blank)
     )
     plain <- ours(problem, depth)

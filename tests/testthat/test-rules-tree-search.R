@@ -31,12 +31,23 @@ test_that("a factor with many levels is searched exactly under a leaf minimum", 
   }
 })
 
+test_that("a root with many levels equals an exhaustive search", {
+  withr::local_seed(1)
+  faults <- function(depth, size, levels, kinds) {
+    problem <- random_tree_problem(size, 1, kinds)
+    problem$x$site <- factor(sample(c(letters[2:levels], NA), size, replace = TRUE))
+    tree_faults(problem, depth)
+  }
+  expect_length(unlist(replicate(40, faults(2, 50, 9, any_kind))), 0)
+  expect_length(unlist(replicate(4, faults(3, 30, 7, c("binary", "ordered")))), 0)
+})
+
 test_that("sets of levels beyond the first batch are searched", {
   withr::local_seed(1)
-  x <- data.frame(site = factor(rep(letters[1:14], 20)), dose = rnorm(280))
+  x <- expand.grid(site = letters[1:14], job = LETTERS[1:14])
   for (trial in 1:5) {
-    chosen <- x$site %in% sample(letters[1:14], 7)
-    effect <- ifelse(chosen == (x$dose > 0), 1, -1)
+    chosen <- lapply(x, function(values) values %in% sample(levels(values), 7))
+    effect <- ifelse(chosen$site == chosen$job, 1, -1)
     expect_equal(search_tree(x, cbind(0, effect))$value, sum(effect > 0))
   }
 })
@@ -123,11 +134,14 @@ test_that("a search that is out of reach is refused, or stopped by its time limi
   expect_true(search_tree(x, rewards, time_limit = 600)$exact)
 })
 
-test_that("a factor with fifty levels works at depth 1, and is refused by name below that", {
-  x <- data.frame(state = factor(rep(state.name, 4)))
-  effect <- ifelse(nchar(state.name) > 8, 1, -1)[match(x$state, state.name)]
-  expect_equal(search_tree(x, cbind(0, effect), depth = 1)$value, sum(effect > 0))
-  expect_error(search_tree(x, cbind(0, effect)), "`state` has 50", class = "safepolicy_error")
+test_that("a factor with fifty levels works up to depth 2, and is refused by name below that", {
+  withr::local_seed(1)
+  x <- data.frame(state = factor(rep(state.name, 20)), dose = rnorm(1000))
+  long <- nchar(as.character(x$state)) > 8
+  expect_equal(search_tree(x, cbind(0, 2 * long - 1), depth = 1)$value, sum(long))
+  effect <- ifelse(ifelse(long, x$dose > 0.5, x$dose < -0.2), 1, -1)
+  expect_equal(search_tree(x, cbind(0, effect), min_leaf = 30)$value, sum(effect > 0))
+  expect_error(search_tree(x, cbind(0, effect), 3), "`state` has 50", class = "safepolicy_error")
 })
 
 test_that("only an interactive session gets a progress bar", {

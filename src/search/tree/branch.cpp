@@ -22,7 +22,9 @@ struct Span {
   double share;               // Of the work of its family, for the progress bar.
   std::array<bool, 2> stale;  // Solved for a wider span: still a bound, but not the tightest.
 
-  double bound() const { return sides[kLeft].loss + sides[kRight].loss + kSplitCost; }
+  double undecided = 0;  // A bound on the loss of the rows that are on neither side yet.
+
+  double bound() const { return sides[kLeft].loss + sides[kRight].loss + undecided + kSplitCost; }
   Incumbent::Rank rank() const { return {family, first}; }
   bool operator<(const Span& other) const {  // The queue's top is the lowest bound.
     return std::make_pair(other.bound(), other.rank()) < std::make_pair(bound(), rank());
@@ -38,6 +40,7 @@ class Brancher {
       for (CutFamily& family : cut_families(node, rows, column)) {
         queue_.push(
             {static_cast<int>(families_.size()), 0, family.size() - 1, {}, 1, {true, true}});
+        level_losses_.push_back(level_losses(family));
         families_.push_back(std::move(family));
       }
     }
@@ -53,6 +56,21 @@ class Brancher {
   }
 
  private:
+  // A level of a factor loses at least what it would with a subtree of its own, less the cost of
+  // the splits. This pays for the levels that are decided last, if there are many sets.
+  std::vector<double> level_losses(const CutFamily& family) const {
+    constexpr std::size_t kFewestLevels = 7;
+    constexpr double kMostSplits = 1024;
+    std::vector<double> losses;
+    if (!family.unordered || family.codes.size() < kFewestLevels) return losses;
+    const Cut every{family.column, -1, false, LevelSet().set()};
+    for (int set = 1; set < family.size(); set *= 2) {
+      const Rows level = rows_on_side(node_, rows_, kLeft, family.cut(set), every);
+      losses.push_back(std::max(solve_(level, kInfinity).loss - kMostSplits * kSplitCost, 0.0));
+    }
+    return losses;
+  }
+
   // Waits while the queue is empty and another thread may still add to it.
   std::optional<Span> take() {
     for (;;) {
@@ -107,6 +125,12 @@ class Brancher {
   bool tighten(Span& span) {
     const CutFamily& family = families_[span.family];
     const std::array<Cut, 2> ends{family.cut(span.first), family.cut(span.last)};
+    const std::vector<double>& by_level = level_losses_[span.family];
+    span.undecided = 0;
+    for (std::size_t bit = 0; bit < by_level.size() && (span.last - span.first) >> bit != 0;
+         ++bit) {
+      span.undecided += by_level[bit];
+    }
     const bool sends_none_left = family.unordered && span.last == 0;
     const auto has_chance = [&] {
       return !sends_none_left && span.bound() < incumbent_.limit(span.rank());
@@ -115,8 +139,8 @@ class Brancher {
       if (!span.stale[side] || !has_chance()) continue;
       effort_.monitor.check();
       const Rows rows = rows_on_side(node_, rows_, side, ends[side], ends[opposite(side)]);
-      const double limit =
-          incumbent_.limit(span.rank()) - kSplitCost - span.sides[opposite(side)].loss;
+      const double limit = incumbent_.limit(span.rank()) - kSplitCost - span.undecided -
+                           span.sides[opposite(side)].loss;
       // Without a leaf minimum there are no ghosts, and a side that is empty now may fill later.
       const bool too_small = node_.min_leaf > 1 && rows.size() < node_.min_leaf;
       span.sides[side] = too_small ? Solution{kInfinity, {}, {}} : solve_(rows, limit);
@@ -136,6 +160,7 @@ class Brancher {
   Incumbent& incumbent_;
   const Effort& effort_;
   std::vector<CutFamily> families_;
+  std::vector<std::vector<double>> level_losses_;  // By family.
   std::mutex mutex_;
   std::condition_variable changed_;
   std::priority_queue<Span> queue_;

@@ -12,10 +12,10 @@
 
 namespace safepolicy::tree {
 
-// The most levels of an unordered factor, counting "missing" as one. Above the last split of a
-// tree, every set of levels is a candidate.
+// The most levels of an unordered factor, counting "missing" as one, and the most whose sets can be
+// listed, as they are above the last two splits of a tree.
 constexpr int kMostLevels = 256;
-constexpr int kMostLevelsAboveLastSplit = 31;
+constexpr int kMostLevelsListed = 31;
 using LevelSet = std::bitset<kMostLevels>;
 
 // A split in terms of a column's codes.

@@ -38,19 +38,28 @@ std::vector<double> losses_from_rewards(const double* rewards, int size, int act
   const std::size_t rows = size;
   std::vector<double> losses(rows * actions);
   std::vector<double> totals(actions);
+  double largest = 0;
   for (std::size_t row = 0; row < rows; ++row) {
-    double best = -kInfinity;
-    for (int a = 0; a < actions; ++a) best = std::max(best, rewards[a * rows + row]);
+    double* loss = &losses[row * actions];
+    Pair least = both(kInfinity);  // Of the rewards, and of their negatives.
     for (int a = 0; a < actions; ++a) {
-      // Halves cannot overflow.
-      totals[a] += losses[row * actions + a] = best / 2 - rewards[a * rows + row] / 2;
+      loss[a] = rewards[a * rows + row] / 2;  // Differences of halves cannot overflow.
+      least = lesser(least, Pair{loss[a], -loss[a]});
     }
+    const double best = -least[1];
+    for (int a = 0; a < actions; ++a) totals[a] += loss[a] = best - loss[a];
+    largest = std::max(largest, best - least[0]);
   }
   // No optimal tree incurs a loss above that of the best constant rule. Capping such losses keeps
   // a huge penalty on a forbidden action from using up the precision.
   const double cap = 2 * *std::min_element(totals.begin(), totals.end());
-  for (double& loss : losses) loss = std::min(loss, cap > 0 ? cap : kInfinity);
-  quantise(losses);
+  const double total = std::accumulate(totals.begin(), totals.end(), 0.0);
+  if ((cap == 0 || largest <= cap) && total < kInfinity) {
+    quantise(losses, largest, total / largest);
+  } else {
+    for (double& loss : losses) loss = std::min(loss, cap > 0 ? cap : kInfinity);
+    quantise(losses);
+  }
   return losses;
 }
 
@@ -70,16 +79,8 @@ Node subset(const Node& node, const Rows& rows) {
 }
 
 Leaf best_leaf(const Node& node, const Rows& rows) {
-  constexpr int kBlock = 256;  // Rows that stay in the cache while each action is summed.
   std::vector<double> sums(node.actions);
-  for (int first = 0; first < rows.real; first += kBlock) {
-    const int end = first + std::min(kBlock, rows.real - first);
-    for (int action = 0; action < node.actions; ++action) {
-      double sum = 0;
-      for (int i = first; i < end; ++i) sum += node.loss(rows.ids[i])[action];
-      sums[action] += sum;
-    }
-  }
+  for (int i = 0; i < rows.real; ++i) add_values(sums.data(), node.loss(rows.ids[i]), node.actions);
   const auto best = std::min_element(sums.begin(), sums.end());
   return {*best, static_cast<int>(best - sums.begin())};
 }

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "search/tree/screen_levels.h"
+#include "search/tree/screen_pairs.h"
 #include "search/tree/screen_thresholds.h"
 
 namespace safepolicy::tree {
@@ -15,6 +16,7 @@ struct Task {
   bool missing_left;
   int first_set;
 };
+constexpr int kByPairs = -1;  // As the first set: all the sets, through screen_pairs().
 
 }  // namespace
 
@@ -27,6 +29,10 @@ void search_by_screening(const Node& node, Incumbent& incumbent, const Effort& e
     if (ranked.unordered) {
       for (const CutFamily& family : cut_families(node, all_rows(node), column)) {
         factors[column] = family;
+        if (suits_pairs(node, column, static_cast<int>(family.codes.size()))) {
+          tasks.push_back({column, false, kByPairs});
+          continue;
+        }
         for (int set = 0; set < family.size(); set += kSetsPerBatch) {
           tasks.push_back({column, false, set});
         }
@@ -36,6 +42,9 @@ void search_by_screening(const Node& node, Incumbent& incumbent, const Effort& e
       if (ranked.has_missing && ranked.distinct > 1) tasks.push_back({column, true, 0});
     }
   }
+  // Pairs gain most from a good incumbent.
+  std::stable_partition(tasks.begin(), tasks.end(),
+                        [](Task task) { return task.first_set != kByPairs; });
 
   Monitor& monitor = effort.monitor;
   const int count = static_cast<int>(tasks.size());
@@ -45,7 +54,9 @@ void search_by_screening(const Node& node, Incumbent& incumbent, const Effort& e
   std::vector<std::optional<ThresholdScreen>> screens(std::min(threads, count));
   monitor.run_tasks(count, threads, [&](int index, int worker) {
     const Task& task = tasks[index];
-    if (node.columns[task.column].unordered) {
+    if (task.first_set == kByPairs) {
+      screen_pairs(node, factors[task.column], incumbent, monitor);
+    } else if (node.columns[task.column].unordered) {
       screen_levels(node, bins, factors[task.column], task.first_set, incumbent, monitor);
     } else {
       std::optional<ThresholdScreen>& screen = screens[worker];

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <stdexcept>
 
+#include "search/tree/screen_pairs.h"
 #include "search/tree/solver.h"
 
 namespace safepolicy::tree {
@@ -18,7 +19,7 @@ Node make_node(const Problem& problem, const Effort& effort) {
   effort.monitor.run_tasks(node.column_count(), threads, [&](int column, int) {
     node.columns[column] = rank_column(problem.columns[column]);
   });
-  const int most_levels = problem.depth > 1 ? kMostLevelsAboveLastSplit : kMostLevels - 1;
+  const int most_levels = problem.depth > 2 ? kMostLevelsListed : kMostLevels - 1;
   for (const RankedColumn& column : node.columns) {
     if (column.unordered && column.code_count() > most_levels) {
       throw std::invalid_argument("A factor has too many levels.");
@@ -35,10 +36,17 @@ double expected_seconds(const Node& node, int depth, int above = 0) {
   double cuts = 0;
   double bins = 0;
   bool few_valued = true;
-  for (const RankedColumn& column : node.columns) {
+  for (int index = 0; index < node.column_count(); ++index) {
+    const RankedColumn& column = node.columns[index];
     const double codes = std::min<double>(column.code_count(), size);
     const double thresholds = std::min(codes - 1, 1.5 * std::sqrt(size));
-    cuts += column.unordered ? std::exp2(codes - 1) - 1 : thresholds * (column.has_missing ? 2 : 1);
+    if (!column.unordered) {
+      cuts += thresholds * (column.has_missing ? 2 : 1);
+    } else if (depth == 2 && suits_pairs(node, index, static_cast<int>(codes))) {
+      cuts += pairs_cost_in_sets(node, index);
+    } else {
+      cuts += std::exp2(codes - 1) - 1;
+    }
     bins += column.unordered ? codes : thresholds;
     few_valued = few_valued && column.code_count() <= 10;
   }
@@ -102,7 +110,7 @@ class Grower {
   }
 
   Solution stump(const Rows& rows, int depth) {
-    return solver_.solve(rows, std::min(depth, 1), kInfinity, effort_);
+    return depth == 0 ? Solution{kInfinity, {}, {}} : solver_.solve(rows, 1, kInfinity, effort_);
   }
 
   double value() const { return static_cast<double>(value_); }

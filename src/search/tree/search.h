@@ -9,6 +9,8 @@
 //   table              depth 2 where every column has few values
 //   screen             depth 2 otherwise: bounds the root cuts (stops) from histograms (bins)
 //   sweep              searches the thresholds that survive, with a prefix_tree
+//   screen_pairs       depth 2 below a factor of many levels: bounds pairs of stump_sets, and
+//                      meets the leaf minimum by a placement of the levels
 //   stump              depth 1
 //   node, cut          the data, splits and trees that all of these share
 

@@ -51,32 +51,71 @@ void keep_best_by_size(std::vector<Assignment>& assignments, int assigned, int m
   assignments.erase(std::unique(assignments.begin(), assignments.end(), same), assignments.end());
 }
 
-// Under a leaf minimum the choice of levels is a knapsack problem.
+// Moving the cheapest rows to the left, until it is large enough.
+struct Greedy {
+  double price = 0;  // Of a row in the last level moved.
+  double extra = 0;  // Infinite if the right is then too small.
+};
+
+Greedy fill_left(const Tally& tally, int a, int b, int min_leaf) {
+  std::vector<std::pair<double, int>> by_price;
+  by_price.reserve(tally.cells());
+  const auto cost = [&](int level) {
+    return std::max(tally.loss(level, a) - tally.loss(level, b), 0.0);
+  };
+  for (int level = 0; level < tally.cells(); ++level) {
+    if (tally.count(level) > 0) by_price.emplace_back(cost(level) / tally.count(level), level);
+  }
+  std::sort(by_price.begin(), by_price.end());
+  Greedy greedy;
+  int count = 0;
+  for (const auto& [price, level] : by_price) {
+    if (price > 0 && count >= min_leaf) break;
+    greedy = {price, greedy.extra + cost(level)};
+    count += tally.count(level);
+  }
+  if (tally.total_count() - count < min_leaf) greedy.extra = kInfinity;
+  return greedy;
+}
+
+// Where too few rows prefer action a, the choice of levels is a knapsack problem. Paying the greedy
+// price for each row sent left gives a Lagrangian bound, which leaves few assignments to extend.
 Assignment cheapest_feasible(const Tally& tally, int a, int b, int min_leaf, double budget) {
   const int most = tally.total_count() - min_leaf;
+  const Greedy greedy = fill_left(tally, a, b, min_leaf);
+  budget = std::min(budget, greedy.extra + 1);
+  const auto gap = [&](int level) { return tally.loss(level, a) - tally.loss(level, b); };
+  const auto profit = [&](int level) {
+    return std::max(greedy.price * tally.count(level) - std::max(gap(level), 0.0), 0.0);
+  };
+  double to_come = 1e-12 * greedy.price * tally.total_count();  // Covers the rounding.
+  for (int level = 0; level < tally.cells(); ++level) to_come += profit(level);
+
   std::vector<Assignment> assignments{{0, 0, {}}};
+  std::vector<Assignment> extended;
   int assigned = 0;
-  for (int level = 0; level < tally.cells(); ++level) {
+  const auto consider = [&](const Assignment& one) {
+    const bool fits = one.left_count <= most && assigned - one.left_count <= most;
+    const double to_fill = std::max(greedy.price * (min_leaf - one.left_count) - to_come, 0.0);
+    if (fits && one.extra + to_fill < budget) extended.push_back(one);
+  };
+  for (int level = 0; level < tally.cells() && !assignments.empty(); ++level) {
     if (tally.count(level) == 0) continue;
     assigned += tally.count(level);
-    const double gap = tally.loss(level, a) - tally.loss(level, b);
-    std::vector<Assignment> extended;
-    const auto consider = [&](const Assignment& one) {
-      const bool fits = one.left_count <= most && assigned - one.left_count <= most;
-      if (fits && one.extra < budget) extended.push_back(one);
-    };
+    to_come -= profit(level);
+    extended.clear();
     for (const Assignment& one : assignments) {
-      consider({one.left_count, one.extra + std::max(-gap, 0.0), one.left});
-      consider({one.left_count + tally.count(level), one.extra + std::max(gap, 0.0),
+      consider({one.left_count, one.extra + std::max(-gap(level), 0.0), one.left});
+      consider({one.left_count + tally.count(level), one.extra + std::max(gap(level), 0.0),
                 LevelSet(one.left).set(level)});
     }
-    keep_best_by_size(extended, assigned, min_leaf);
+    if (extended.size() > 1) keep_best_by_size(extended, assigned, min_leaf);
     assignments.swap(extended);
   }
   return assignments.empty() ? Assignment{0, kInfinity, {}} : assignments.front();
 }
 
-// The best set of levels to give action a, with the rest given action b.
+// The best set of levels to give one of the actions a and b, with the rest given the other.
 void improve_by_levels(const Tally& tally, int a, int b, int min_leaf, int column, Solution& best) {
   double loss = kSplitCost;
   for (int level = 0; level < tally.cells(); ++level) {
@@ -88,8 +127,10 @@ void improve_by_levels(const Tally& tally, int a, int b, int min_leaf, int colum
     chosen.left[level] = tally.loss(level, a) < tally.loss(level, b);
     if (chosen.left[level]) chosen.left_count += tally.count(level);
   }
-  if (std::min(chosen.left_count, tally.total_count() - chosen.left_count) < min_leaf) {
+  if (chosen.left_count < min_leaf) {
     chosen = cheapest_feasible(tally, a, b, min_leaf, best.loss - loss);
+  } else if (tally.total_count() - chosen.left_count < min_leaf) {
+    chosen = cheapest_feasible(tally, b, a, min_leaf, best.loss - loss);
   }
   if (loss + chosen.extra < best.loss) {
     best = {loss + chosen.extra, {column, -1, false, chosen.left}, {}};

@@ -92,8 +92,11 @@ void Sweep::extend(int column, const GrowingSide::Stretch& stretch, int first_bi
 // Gives a cell of the segment tree only to the codes that the first `size` rows have, which on a
 // small side are few. Cell 0 stays empty. Returns the number of cells.
 int Sweep::number_cells(int first_code, unsigned span, int size) {
+  const bool is_narrow =
+      span < static_cast<unsigned>(size) / 16;  // Not worth a pass over the rows.
   fill_zeros(cell_of_code_, span + 1);
-  for (int i = 0; i < size; ++i) {
+  if (is_narrow) std::fill(cell_of_code_.begin(), cell_of_code_.end(), 1);
+  for (int i = 0; i < size && !is_narrow; ++i) {
     cell_of_code_[std::min<unsigned>(codes_[i] - first_code, span)] = 1;
   }
   cell_of_code_.pop_back();

@@ -17,7 +17,7 @@ class CutTable::Pass {
         groups_(table.group_count()),
         entries_(static_cast<int>(table.entries_.size())),
         min_leaf_(table.node_.min_leaf),
-        row_cells_(cells(rows.size())),
+        row_cells_(cells(groups_ > 1 ? rows.size() : 1)),
         atom_cells_(cells(table.groups_.back().first_atom)),
         total_(cells(1)),
         lefts_(cells(entries_)),
@@ -51,11 +51,10 @@ class CutTable::Pass {
   }
 
   // Adds row i to the cell in `by_atom` of its atom in each group from `first` on.
-  void scatter(int i, int first, double* by_atom) const {
+  void scatter(int i, const double* cell, int first, double* by_atom) const {
     const std::uint16_t* atoms = atoms_of(i);
-    const double* cell = &row_cells_[cells(i)];
-    const double copy[] = {cell[0],
-                           cell[1]};  // No store can change this, so it stays in a register.
+    // No store can change this, so it stays in a register.
+    const double copy[] = {cell[0], cell[1]};
     for (int group = first; group < groups_; ++group) {
       add_values(by_atom + cells(atoms[group]), kActions == 2 ? copy : cell, width());
     }
@@ -63,16 +62,16 @@ class CutTable::Pass {
 
   void sum_rows() {
     double first_action_loss = 0;
-    for (int i = 0; i < rows_.size(); ++i) row_cells_[cells(i)] = 1;
-    for (int i = 0; i < rows_.real; ++i) {
+    for (int i = 0; i < rows_.size(); ++i) {
+      double* cell = &row_cells_[cells(groups_ > 1 ? i : 0)];
       const double* loss = table_.node_.loss(rows_.ids[i]);
-      first_action_loss += loss[0];
-      for (int action = 1; action < actions(); ++action) {
-        row_cells_[cells(i) + action] = loss[action] - loss[0];
-      }
+      const double weight = i < rows_.real ? 1 : 0;
+      first_action_loss += loss[0] * weight;
+      cell[0] = 1;
+      for (int a = 1; a < actions(); ++a) cell[a] = (loss[a] - loss[0]) * weight;
+      scatter(i, cell, 0, atom_cells_.data());
     }
     first_action_loss_ = first_action_loss;
-    for (int i = 0; i < rows_.size(); ++i) scatter(i, 0, atom_cells_.data());
     for (int atom = 0; atom < table_.groups_[1].first_atom; ++atom) {
       add_values(total_.data(), &atom_cells_[cells(atom)], width());
     }
@@ -117,7 +116,7 @@ class CutTable::Pass {
       std::copy_n(&atom_cells_[cells(atom)], width(), &pairs_[(atom - first) * line + cells(atom)]);
     }
     for (int i = 0; i < rows_.size() && group + 1 < groups_; ++i) {
-      scatter(i, group + 1, &pairs_[(atoms_of(i)[group] - first) * line]);
+      scatter(i, &row_cells_[cells(i)], group + 1, &pairs_[(atoms_of(i)[group] - first) * line]);
     }
   }
 
@@ -166,7 +165,7 @@ class CutTable::Pass {
   const int entries_;
   const double min_leaf_;
   double first_action_loss_ = 0;
-  std::vector<double> row_cells_;
+  std::vector<double> row_cells_;  // A single group reads each row once, so it keeps just one.
   std::vector<double> atom_cells_;
   std::vector<double> total_;
   std::vector<double> lefts_;   // A cell for the left side of each entry.
