@@ -66,7 +66,8 @@ direction_moments <- function(samples, terms) {
   c(sums, list(
     estimate = terms$estimate, share = share, effective_size = effective_size(old_mass),
     gap = sum(vapply(samples, function(sample) sum(sample$gap), numeric(1))),
-    variance = rowSums(sums$second) + padding, is_rate = terms$is_rate
+    variance = rowSums(sums$second) + padding, is_rate = terms$is_rate,
+    loads = load_moments(samples)
   ))
 }
 
@@ -80,24 +81,16 @@ best_scale <- function(moments, bias) {
   min(1, max(0, -moments$variance[2] / (moments$variance[3] + bias^2), na.rm = TRUE))
 }
 
-# Satterthwaite's degrees of freedom for the variance of own * effect + scale * gap.
+# Satterthwaite's degrees of freedom for the variance of own * effect + scale * gap. They are
+# never more than the design alone allows.
 degrees_of_freedom <- function(moments, scale, own = 1) {
   squares <- expand_power(moments$second, own, scale)
   count <- c(moments$count)
   observed <- expand_power(moments$fourth, own, scale) - squares^2 / count
-  spread <- sum(pmax(observed, 2 * squares^2 / (count - 1)))
+  loads <- lapply(moments$loads$pooled[c("second", "fourth")], expand_power, own, scale)
+  spread <- sum(pmax(observed, 2 * squares^2 / design_df(loads$second, loads$fourth, count)))
   if (spread == 0) return(count[1] - 1)
   min(2 * variance_at(moments, scale, own)^2 / spread, sum(count - 1))
-}
-
-# How much further each end of an interval must reach: the end with the long tail gets the
-# Cornish-Fisher term of a studentised mean (Hall, 1992). Rates are padded instead.
-skew_allowance <- function(moments, scale, level, own = 1) {
-  variance <- variance_at(moments, scale, own)
-  if (moments$is_rate || variance == 0) return(c(0, 0))
-  skew <- sum(expand_power(moments$third, own, scale)) / variance^1.5
-  reach <- max(-1, min(1, skew)) * sqrt(variance) * (2 * stats::qnorm((1 + level) / 2)^2 + 1) / 6
-  range(0, reach)
 }
 
 # A scale picked to minimise the estimated variance both adds variance and hides as much again

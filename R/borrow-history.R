@@ -11,12 +11,10 @@ is_enough_history <- function(history) {
 read_history <- function(study, historical, settings) {
   data <- as_plain_data(historical)
   check_history_columns(study, data)
-  role <- function(name) {
-    column <- study$role_names[[name]]
-    role_values(settings[[name]] %||% if (isTRUE(column %in% names(data))) column, data, name)
-  }
-  roles <- list(weights = role("weights"), cluster = role("cluster"))
-  y <- read_outcome(study$outcome_expr, study$outcome, data, seq_len(nrow(data)))
+  roles <- lapply(c(weights = "weights", cluster = "cluster"), function(name) {
+    role_values(settings[[name]] %||% inherited_role(study, data, name), data, name)
+  })
+  y <- read_historical_outcome(study, data)
   kept <- usable_rows(data, y, numeric(length(y)), roles$weights, settings$drop_missing)
   check_only_controls(study, data, kept)
   roles <- read_roles(lapply(roles, `[`, kept), kept)
@@ -30,7 +28,22 @@ read_history <- function(study, historical, settings) {
       i = "If they are clustered, it needs {min_historical_clusters} clusters or more."
     ))
   }
+  check_history_varies(study, history$y)
   history
+}
+
+# The history's column for a role that the study has. A vector that was no column has no name.
+inherited_role <- function(study, data, name) {
+  columns <- study$role_names[[name]]
+  shared <- intersect(columns, names(data))
+  if (length(shared) == 1) return(shared)
+  if (length(shared) > 1 || identical(columns, character())) {
+    caution(c(
+      "The study's {.arg {name}} matches no single column, so the history is read without it.",
+      i = "Give the history's own as {.arg {name}}, or name a column in {.fn policy_study}."
+    ))
+  }
+  NULL
 }
 
 check_history_columns <- function(study, data) {
@@ -70,21 +83,36 @@ history_rows <- function(history, rows) {
   )
 }
 
-# Matches rows on one number that mixes outcome and covariates. Where rows match by chance, the
-# treated ones do too.
+# Matches rows on one number that mixes outcome and covariates.
 check_separate_rows <- function(study, history, designs) {
-  controls <- study$treated == 0
-  if (!all(study$y[controls] %in% history$y)) return(invisible())
-  mix <- sqrt(seq_len(ncol(designs[[1]])) + pi)
-  keys <- Map(function(y, design) y + drop(design %*% mix), list(study$y, history$y), designs)
-  found <- keys[[1]] %in% keys[[2]]
-  distinct <- length(unique(keys[[1]][controls]))
-  if (all(found[controls]) && mean(found[!controls]) < 0.2 && distinct >= 10) {
-    caution(c(
-      "Every control of the experiment also appears in {.arg historical}, so it counts twice.",
-      i = "Remove those rows from {.arg historical}. Until then the interval is too short."
+  if (sum(study$y %in% history$y) < 3) return(invisible())
+  keys <- Map(function(key, design) {
+    for (j in seq_len(ncol(design))) key <- key + sqrt(j + pi) * design[, j]
+    key
+  }, list(study$y, history$y), designs)
+  for (arm in 0:1) {
+    copies <- count_copies(keys[[1]][study$treated == arm], keys[[2]])
+    if (copies == 0) next
+    refuse(c(
+      "{.arg historical} holds the experiment's own rows, which would count twice.",
+      x = "{copies} rows of the arm {.val {study$labels[arm + 1]}} are in it, value for value.",
+      i = "Remove the experiment's rows from {.arg historical}."
     ))
   }
+}
+
+# The rows that two samples share, or 0 if they are few or chance explains them. Take the keys that
+# occur just twice. Chance pairs rows within a sample too, so a known part of its pairs straddle the
+# samples. That part is tripled, as the samples may differ, but can never be over a half.
+count_copies <- function(own, old) {
+  keys <- c(own, old)
+  first <- match(keys, keys)
+  is_pair <- tabulate(first, length(keys)) == 2
+  copies <- sum(is_pair & tabulate(first[seq_along(own)], length(keys)) == 1)
+  part <- length(own) / length(keys)
+  straddle <- min(0.5, 3 * 2 * part * (1 - part))
+  by_chance <- stats::pbinom(copies - 1, sum(is_pair), straddle, lower.tail = FALSE)
+  if (by_chance < 1e-4 && copies >= 0.05 * min(length(own), length(old))) copies else 0
 }
 
 # A policy ignores what both scores of a row share, but a comparison with the history does not.

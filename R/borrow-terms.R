@@ -21,6 +21,8 @@ with_scores <- function(terms, scores) {
   terms$scores <- scores
   terms$estimate <- sum(sample$weight * effect)
   sample$effect <- sample$weight * (effect - terms$estimate)
+  sample$noise <- experiment_noise(terms$study, scores)
+  sample$inflation <- sample$inflation * arm_inflation(terms$study, scores$propensity)
   # Folds share their fitted slopes, so their errors are slightly correlated. The sandwich misses
   # that, and pays a degree of freedom for each arm's model instead.
   if (has_outcome_models(terms$study)) {
@@ -28,6 +30,16 @@ with_scores <- function(terms, scores) {
   }
   terms$experiment <- sample
   terms
+}
+
+# Outcome models centre each arm on its own mean, so a unit's noise is divided by the share that its
+# arm got, not by the share expected. Cross-fitted residuals already allow for its leverage there.
+arm_inflation <- function(study, propensity) {
+  if (study$scores == "ipw" || !has_uneven_units(study)) return(1)
+  by_arm <- lapply(arm_loads(study, propensity), function(load) {
+    unit_means(load > 0, study) / mean(study$weights * load)
+  })
+  by_arm$control + by_arm$treated
 }
 
 has_outcome_models <- function(study) study$scores == "dr" && length(study$x$specs) > 0
@@ -74,7 +86,7 @@ history_terms <- function(terms, history, settings) {
   if (!is_enough_history(alike)) return(terms)
   encoder <- new_encoder(study$x)
   designs <- lapply(list(study$x, alike$x), encode, encoder = encoder)
-  check_separate_rows(study, alike, designs)
+  if (!isTRUE(settings$resampled)) check_separate_rows(study, alike, designs)
   scaler <- new_scaler(designs[[1]])
   scaled <- lapply(designs, standardise, scaler = scaler)
   terms$overlap <- weigh_samples(study, alike, designs, scaled)
@@ -94,6 +106,7 @@ outcome_terms <- function(terms, history, designs, prognostic) {
   if (terms$adjusted) terms <- with_scores(terms, prognostic_scores(terms, fitted[[1]]))
   terms$history <- new_sample(history)
   terms$gaps <- list(terms$scores$control - fitted[[1]], fitted[[2]] - history$y)
+  terms$history$noise <- noise_sums(-terms$gaps[[2]], history)
   levels <- two_levels(study$y)
   if (!is.null(levels) && all(history$y %in% levels)) {
     terms$events <- list(y = history$y, levels = levels)
@@ -129,7 +142,8 @@ historical_regression <- function(study, history, designs) {
 prognostic_scores <- function(terms, prediction) {
   rest <- terms$study
   rest$y <- rest$y - prediction
-  helped <- lapply(study_scores(rest)[c("control", "treated")], `+`, prediction)
+  helped <- study_scores(rest)[c("control", "treated", "residual")]
+  helped[1:2] <- lapply(helped[1:2], `+`, prediction)
   scores <- terms$scores
   sample <- terms$experiment
   change <- helped$treated - helped$control - (scores$treated - scores$control)

@@ -26,8 +26,10 @@
 #' the bound is true. The tipping point is the least `max_bias` at which the interval includes zero.
 #' `"mve"` and `"hdb"` assume no shift, unless a finite `max_bias` widens their intervals.
 #'
-#' Every interval has Satterthwaite's degrees of freedom, and reaches further on the side of a long
-#' tail. For a two-valued outcome, each rate's variance counts two more events and non-events.
+#' Every interval has Satterthwaite's degrees of freedom, which are few if a few large clusters
+#' carry an arm. It reaches further on the side of a long tail, with room for one large value that
+#' the experiment missed. For a two-valued outcome, each rate's variance counts two more events and
+#' non-events.
 #'
 #' `std.error` and `vcov()` are for tools that build their own symmetric intervals. They are
 #' enlarged by the bias allowed for and by the estimate's distance from the centre of the interval,
@@ -42,7 +44,8 @@
 #' @param study A [policy_study()]: the experiment.
 #' @param historical A data frame of 10 or more controls, with the study's outcome and covariates.
 #'   Labels are matched by name. If it has the treatment column, that must name only the control
-#'   arm.
+#'   arm. `scale(y)` keeps the study's centre and spread; other outcomes that depend on other rows,
+#'   such as `y > median(y)`, are refused.
 #' @param method A string: see Methods.
 #' @param max_bias One number, zero or more: the most that the mean control outcome can differ
 #'   between the two samples at any covariate value, in the outcome's units. It must come from
@@ -57,7 +60,7 @@
 #'   numbers and borrows less.
 #' @param pessimism One number from 0.5 to 0.9999: the confidence level of those bounds.
 #' @param weights,cluster The historical rows' sampling weights and clusters: a vector or a column's
-#'   name. `NULL` takes the column that the study named for that role, if `historical` has it.
+#'   name. `NULL` takes the column that the study used for that role, if `historical` has it.
 #' @param drop_missing `TRUE` drops the historical rows whose outcome is missing. `FALSE` refuses
 #'   them.
 #' @return An object of class `borrowed_ate`: see [borrowed_ate] for its methods. It is plain data

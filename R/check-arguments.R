@@ -68,6 +68,14 @@ check_class <- function(value, class, need, name = deparse(substitute(value))) {
   if (!inherits(value, class)) refuse_argument(name, need, value)
 }
 
+# `arguments` is list(...), and `advice` is a template of ours.
+check_argument_names <- function(arguments, known, advice) {
+  unknown <- setdiff(rlang::names2(arguments), known)
+  if (length(unknown) == 0) return(invisible())
+  unknown[unknown == ""] <- "(unnamed)"
+  refuse(c("The argument{?s} {.arg {unknown}} cannot be used here.", i = advice))
+}
+
 check_study <- function(study) {
   check_class(study, "policy_study", "the result of `policy_study()`")
 }

@@ -7,10 +7,11 @@
 #' @param x,object A result of [borrow_ate()].
 #' @param parm Not used: there is one parameter.
 #' @param level,conf.level One number between 0 and 1: the confidence level.
-#' @param max_bias One number, zero or more. The interval is the one that [borrow_ate()] gives with
+#' @param max_bias One number, zero or more. The result is the one that [borrow_ate()] gives with
 #'   this bound on the shift.
 #' @param newdata A data frame with the study's covariates.
-#' @param ... Not used.
+#' @param ... Not used. Other arguments are refused, except those that modelling tools pass to any
+#'   fit, such as `conf.int`.
 #' @return
 #' * `coef()`, `confint()` and `vcov()`: the estimate, its interval and its squared `std.error`.
 #'   Read "Intervals" in [borrow_ate()] before building an interval from `vcov()`.
@@ -42,12 +43,16 @@ NULL
 
 #' @rdname borrowed_ate
 #' @export
-coef.borrowed_ate <- function(object, ...) c(ate = fit_result(object)$estimate)
+coef.borrowed_ate <- function(object, ...) {
+  check_unused(...)
+  c(ate = fit_result(object)$estimate)
+}
 
 #' @rdname borrowed_ate
 #' @export
 confint.borrowed_ate <- function(object, parm, level = object$level, max_bias = object$max_bias,
                                  ...) {
+  check_unused(...)
   check_probability(level)
   check_number(max_bias, min = 0, finite = FALSE)
   if (!missing(max_bias)) check_bound_fits(object, max_bias)
@@ -58,25 +63,34 @@ confint.borrowed_ate <- function(object, parm, level = object$level, max_bias = 
 #' @rdname borrowed_ate
 #' @export
 vcov.borrowed_ate <- function(object, ...) {
+  check_unused(...)
   error <- covering_error(object$solutions[[object$method]], object$max_bias)
   matrix(error^2, dimnames = list("ate", "ate"))
 }
 
 #' @rdname borrowed_ate
 #' @export
-nobs.borrowed_ate <- function(object, ...) object$study$rows
+nobs.borrowed_ate <- function(object, ...) {
+  check_unused(...)
+  object$study$rows
+}
 
 #' @rdname borrowed_ate
 #' @export
 predict.borrowed_ate <- function(object, newdata, ...) {
+  check_unused(...)
   if (missing(newdata)) refuse("{.arg newdata} is needed, because a fit keeps no rows.")
   weight_at(object$weight, prediction_frame(object$study$specs, as_plain_data(newdata)))
 }
 
 #' @rdname borrowed_ate
 #' @export
-tidy.borrowed_ate <- function(x, conf.level = x$level, ...) {
+tidy.borrowed_ate <- function(x, conf.level = x$level, max_bias = x$max_bias, ...) {
+  check_unused(...)
   check_probability(conf.level)
+  check_number(max_bias, min = 0, finite = FALSE)
+  if (!missing(max_bias)) check_bound_fits(x, max_bias)
+  x$max_bias <- max_bias
   result <- fit_result(x, level = conf.level)
   data.frame(
     term = "ate", estimate = result$estimate, std.error = sqrt(vcov(x)[[1]]),
@@ -87,6 +101,7 @@ tidy.borrowed_ate <- function(x, conf.level = x$level, ...) {
 #' @rdname borrowed_ate
 #' @export
 glance.borrowed_ate <- function(x, ...) {
+  check_unused(...)
   result <- fit_result(x)
   shift <- fit_shift(x) %||% list(estimate = NA_real_, interval = rep(NA_real_, 2))
   data.frame(
@@ -101,6 +116,7 @@ glance.borrowed_ate <- function(x, ...) {
 #' @rdname borrowed_ate
 #' @export
 summary.borrowed_ate <- function(object, ...) {
+  check_unused(...)
   structure(
     list(fit = object, estimates = estimates_table(object), balance = object$history$balance),
     class = "summary.borrowed_ate"
@@ -109,18 +125,28 @@ summary.borrowed_ate <- function(object, ...) {
 
 #' @export
 print.borrowed_ate <- function(x, ...) {
+  check_unused(...)
   write_blocks(c(borrow_heading(x), borrow_findings(x)))
   invisible(x)
 }
 
 #' @export
 print.summary.borrowed_ate <- function(x, ...) {
+  check_unused(...)
   write_blocks(c(
     borrow_heading(x$fit), borrow_findings(x$fit), estimates_blocks(x$fit, x$estimates),
     wrap_paragraphs(c(describe_weight(x$fit), describe_overlap(x$fit$history))),
     balance_blocks(x$balance)
   ))
   invisible(x)
+}
+
+# A method must not seem to obey an argument that it ignores.
+check_unused <- function(...) {
+  check_argument_names(
+    list(...), c("conf.int", "complete", "use.fallback", "digits"),
+    "To change a setting, call {.fn borrow_ate} again."
+  )
 }
 
 fit_shift <- function(fit) {

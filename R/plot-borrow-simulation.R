@@ -5,6 +5,7 @@ max_relative_error <- 2L
 #' @param x A result of `simulate_borrowing()`.
 #' @export
 plot.borrowing_simulation <- function(x, ...) {
+  rlang::check_dots_empty()
   long <- simulation_measures(x)
   nominal <- data.frame(measure = factor("Coverage", levels(long$measure)), level = x$level[1])
   colours <- c(plot_colours[c("line", "dark", "medium", "accent")], "#009E73", "#CC79A7")

@@ -43,6 +43,9 @@ simulate_borrowing <- function(design, drift, methods = "pessimistic", max_bias 
   for (method in methods) check_choice(method, names(borrow_methods), name = "methods")
   check_count(runs, min = 2)
   check_probability(level)
+  check_argument_names(
+    list(...), names(formals(borrow_settings)), "Name arguments of {.fn borrow_ate} in full."
+  )
   cells <- expand.grid(
     max_bias = unique(max_bias), method = union("edo", methods), drift = unique(drift),
     stringsAsFactors = FALSE, KEEP.OUT.ATTRS = FALSE
@@ -87,6 +90,7 @@ check_drawn <- function(drawn) {
 
 # A constant drift moves the historical regression by that constant, so nothing is refitted.
 drifting_terms <- function(drawn, settings) {
+  settings$resampled <- TRUE # A design may draw both samples from the same rows.
   own <- experiment_terms(drawn$study)
   with_history <- function(data) {
     history_terms(own, read_history(drawn$study, data, settings), settings)

@@ -46,10 +46,14 @@ looks_like_numbers <- function(labels, declared) {
 
 # Labels that read the same: alike but for spaces, invisible marks or how an accent is stored.
 twin_labels <- function(labels, ignore_case) {
+  keys <- label_keys(labels, ignore_case)
+  labels[keys %in% keys[duplicated(keys)]]
+}
+
+label_keys <- function(labels, ignore_case) {
   keys <- utf8::utf8_normalize(
     enc2utf8(labels),
     map_case = ignore_case, map_compat = TRUE, remove_ignorable = TRUE
   )
-  keys <- trimws(gsub("\\s+", " ", keys))
-  labels[keys %in% keys[duplicated(keys)]]
+  trimws(gsub("\\s+", " ", keys))
 }

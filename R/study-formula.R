@@ -66,6 +66,22 @@ is_unique_key <- function(values, name) {
   named_key || diff(range(values)) < 5 * length(values)
 }
 
+# scale(y) keeps this data's centre and spread, so that it means the same on other rows.
+capture_outcome <- function(formula, data) {
+  expr <- capture_expression(formula[[2]], environment(formula), data)
+  if (rlang::is_call(expr$call, "scale")) {
+    expr$call <- stats::makepredictcall(evaluate_expression(expr, data), expr$call)
+  }
+  expr
+}
+
+# The labels of each column of categories that a computed outcome reads.
+outcome_labels <- function(expr, data) {
+  if (!is.call(expr$call)) return(list())
+  labels <- lapply(typed_columns(Filter(is_categorical, expr$types), data), observed_levels)
+  labels[lengths(labels) <= min(max_levels, nrow(data) / 2)]
+}
+
 # Numbers, with NA where the outcome is missing.
 read_outcome <- function(expr, name, data, row_numbers) {
   if (any(vapply(.subset(data, expr$columns), inherits, logical(1), "Surv"))) refuse_outcome(name)

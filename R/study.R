@@ -75,7 +75,7 @@ policy_study <- function(formula, data, treatment, treated = NULL, propensity = 
   if (is_number(folds)) check_count(folds, min = 3) else given$folds <- folds
   roles <- Map(role_values, given, list(data), names(given), names(given) %in% single_roles)
 
-  outcome <- capture_expression(formula[[2]], environment(formula), data)
+  outcome <- capture_outcome(formula, data)
   outcome_name <- expression_name(formula[[2]])
   arm <- role_values(treatment, data, "treatment")
   y <- read_outcome(outcome, outcome_name, data, seq_len(nrow(data)))
@@ -87,7 +87,10 @@ policy_study <- function(formula, data, treatment, treated = NULL, propensity = 
       y = check_varies(y[kept], outcome_name), treated = arms$treated, labels = arms$labels,
       outcome = outcome_name, outcome_expr = outcome, treatment = treatment,
       sign = if (maximize) 1 else -1, learner = learner, kept = kept, data_rows = nrow(data),
-      role_names = Filter(rlang::is_string, given)
+      outcome_labels = outcome_labels(outcome, data),
+      role_names = lapply(given[c("weights", "cluster")], function(role) {
+        if (!is.null(role)) role_columns(list(role), data)
+      })
     ),
     read_roles(lapply(roles, `[`, kept), kept),
     read_score_recipe(scores, y, arm == arms$labels[2], arms$labels, kept)

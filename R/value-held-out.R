@@ -45,24 +45,33 @@ held_out_mean <- function(study, scores, estimand, level = 0.95, members = TRUE)
   rows <- own_fold(members, study)
   shares <- study$weights / sum(study$weights[rows])
   mean <- mean_with_error(own_fold(values, study)[rows], shares[rows], study$cluster[rows])
+  df <- min(mean$df, estimand_df(study, scores, estimand, shares * rows))
   shared <- fold_covariance(members * shares * (values - mean$estimate), study$cluster)
   std.error <- sqrt(mean$std.error^2 + shared)
   estimate <- study$sign * mean$estimate
   lean <- study$sign * unseen_score(study, scores, estimand, shares * rows)
   unseen <- c(min(lean, 0), max(lean, 0))
   limits <- estimate + unseen +
-    c(-1, 1) * stats::qt((1 + level) / 2, mean$df) * sqrt(std.error^2 + unseen^2)
+    c(-1, 1) * stats::qt((1 + level) / 2, df) * sqrt(std.error^2 + unseen^2)
   list(estimate = estimate, std.error = std.error, conf.low = limits[1], conf.high = limits[2])
+}
+
+# The most degrees of freedom that the units which carry the estimand allow.
+estimand_df <- function(study, scores, estimand, shares) {
+  if (!has_uneven_units(study)) return(Inf)
+  arms <- arm_loads(study, scores$propensity)
+  effect <- own_fold(estimand$effect, study)
+  loads <- abs(effect) * arms$treated + abs(estimand$control - effect) * arms$control
+  loads <- cluster_sums(shares * loads, study$cluster)
+  if (any(loads > 0)) design_df(sum(loads^2), sum(loads^4), length(loads)) else Inf
 }
 
 # If a rare, large score happens not to show, the mean and its standard error both miss it. So the
 # interval's skewed side allows for one more, of size E[noise^3] / E[noise^2], where any unit might
 # have had any unit's residual and either arm. This is zero for symmetric noise.
 unseen_score <- function(study, scores, estimand, shares) {
-  sizes <- cluster_sums(study$weights, study$cluster)
-  unit_mean <- function(values) cluster_sums(study$weights * values, study$cluster) / sizes
-  residual <- unit_mean(scores$residual - mean(study$weights * scores$residual))
-  chance <- unit_mean(scores$propensity)
+  residual <- unit_residuals(scores$residual, study)
+  chance <- unit_means(scores$propensity, study)
   on_treated <- cluster_sums(shares * own_fold(estimand$effect, study), study$cluster)
   on_control <- estimand$control * cluster_sums(shares, study$cluster) - on_treated
   moment <- function(k) {

@@ -22,6 +22,7 @@ noises <- list(
   normal = function(x) rnorm(nrow(x)),
   heavy = function(x) rt(nrow(x), 3) / sqrt(3),
   skewed = function(x) rexp(nrow(x)) - 1,
+  lognormal = function(x) (rlnorm(nrow(x)) - exp(0.5)) / sqrt(exp(2) - exp(1)),
   uneven = function(x) rnorm(nrow(x)) * ifelse(x[, 1] > 0, 1.4, 0.2)
 )
 

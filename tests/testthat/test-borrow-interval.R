@@ -79,7 +79,10 @@ test_that("the interval of a skewed outcome reaches further towards the long tai
   fit <- borrow_ate(borrow_study(data, y ~ 1), data.frame(y = rlnorm(100)))
   edo <- borrow_ate(borrow_study(data, y ~ 1), method = "edo")
   expect_gt(sum(confint(edo) - coef(edo)), 0.2 * sqrt(vcov(edo)))
-  with(glance(fit), expect_gt(shift.high - shift, shift - shift.low))
+  # Either sample of controls might have missed a large value: here the history has fewer rows.
+  small <- borrow_ate(borrow_study(data, y ~ 1), data.frame(y = rlnorm(15)))
+  with(glance(small), expect_gt(shift.high - shift, shift - shift.low))
+  with(glance(fit), expect_gt(shift.high - shift, 1.96 * sqrt(fit$history$shift$variance[3])))
 })
 
 test_that("power sums give the moments of any mix of effect and gap", {
@@ -90,4 +93,49 @@ test_that("power sums give the moments of any mix of effect and gap", {
   sums <- power_sums_cpp(effect, gap, scale)
   mixed <- scale * (0.7 * effect - 0.4 * gap)
   for (k in 2:4) expect_equal(expand_power(sums[[k]], 0.7, -0.4), sum(mixed^k))
+})
+
+test_that("a bounded interval has room for a large value that only the history shows", {
+  set.seed(7)
+  data <- data.frame(treat = 0:1, y = rep(c(-1, -1, 1, 1), 25))
+  old <- c(rep(-0.1, 1980), rep(9.9, 20))
+  residuals <- c(data$y, old)
+  for (sign in c(-1, 1)) {
+    fit <- borrow_ate(borrow_study(data, y ~ 1), data.frame(y = sign * old), "hdb")
+    one_more <- sum(residuals^3) / sum(residuals^2) / 50
+    expect_equal(sum(confint(fit) - coef(fit)) / one_more, sign, tolerance = 0.1)
+  }
+})
+
+test_that("a true bound covers a rare, skewed outcome", {
+  set.seed(8)
+  spend <- function(n) data.frame(treat = 0:1, y = rbinom(n, 1, 0.1) * rlnorm(n))
+  covered <- replicate(200, {
+    interval <- confint(borrow_ate(borrow_study(spend(100), y ~ 1), spend(1000)["y"], "mve"))
+    interval[1] <= 0 && 0 <= interval[2]
+  })
+  expect_gte(mean(covered), 0.94)
+})
+
+test_that("four large clusters among small ones give about three degrees of freedom", {
+  set.seed(9)
+  sizes <- rep(c(200, 2), c(4, 16))
+  data <- data.frame(id = rep(1:20, sizes), treat = rep(rep(0:1, 10), sizes))
+  # The large clusters agree, so the residuals alone would suggest many more.
+  data$y <- c(rep(0, 4), rep(c(-9, -9, 9, 9), 4))[data$id] + rnorm(nrow(data), sd = 0.01)
+  study <- borrow_study(data, y ~ 1, cluster = "id")
+  expect_equal(fit_result(borrow_ate(study, method = "edo"))$df, 4 * 19 / 20, tolerance = 0.05)
+  gain <- policy_value(1, study, baseline = 0)
+  expect_equal(with(gain, (conf.high - conf.low) / std.error), 2 * qt(0.975, 3.8), tolerance = 0.02)
+})
+
+test_that("an arm's clusters count by the share of rows that the arm got", {
+  set.seed(10)
+  sizes <- rep(c(2, 18), 100)
+  data <- data.frame(id = rep(1:200, sizes), treat = rep(rep(0:1, 100), sizes))
+  means <- rnorm(200, sd = c(3, 1))
+  data$y <- means[data$id]
+  fit <- borrow_ate(borrow_study(data, y ~ 1, cluster = "id"), method = "edo")
+  welch <- t.test(means[c(TRUE, FALSE)], means[c(FALSE, TRUE)])
+  expect_equal(sqrt(vcov(fit)[[1]]) / welch$stderr, 1, tolerance = 0.1)
 })

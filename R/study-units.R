@@ -1,0 +1,27 @@
+# Corrections for a study in which a few large clusters, or heavy rows, carry an arm.
+
+has_uneven_units <- function(study) {
+  !is.null(study$cluster) || any(study$weights != study$weights[1])
+}
+
+# What one unit of noise in a row adds to its score for each arm.
+arm_loads <- function(study, propensity) {
+  list(control = (1 - study$treated) / (1 - propensity), treated = study$treated / propensity)
+}
+
+# Each unit's mean residual, centred.
+unit_residuals <- function(residual, rows) {
+  unit_means(residual - mean(rows$weights * residual), rows)
+}
+
+unit_means <- function(values, rows) {
+  if (is.null(rows$cluster)) return(values)
+  cluster_sums(rows$weights * values, rows$cluster) / cluster_sums(rows$weights, rows$cluster)
+}
+
+# The degrees of freedom of a sandwich if all `count` units were equally noisy, from the sums of the
+# second and fourth powers of their loads (after Bell and McCaffrey, 2002). Those estimated from the
+# residuals are too many just when the large units happen to agree.
+design_df <- function(second, fourth, count) {
+  pmax(1, pmin(count, second^2 / fourth, na.rm = TRUE) * (1 - 1 / count))
+}
