@@ -103,14 +103,15 @@ check_separate_rows <- function(study, history, designs) {
 
 # The rows that two samples share, or 0 if they are few or chance explains them. Take the keys that
 # occur just twice. Chance pairs rows within a sample too, so a known part of its pairs straddle the
-# samples. That part is tripled, as the samples may differ, but can never be over a half.
+# samples. If there are such pairs that part is tripled, as the samples may differ, up to a half.
 count_copies <- function(own, old) {
   keys <- c(own, old)
   first <- match(keys, keys)
   is_pair <- tabulate(first, length(keys)) == 2
   copies <- sum(is_pair & tabulate(first[seq_along(own)], length(keys)) == 1)
   part <- length(own) / length(keys)
-  straddle <- min(0.5, 3 * 2 * part * (1 - part))
+  slack <- if (sum(is_pair) > copies) 3 else 1
+  straddle <- min(0.5, slack * 2 * part * (1 - part))
   by_chance <- stats::pbinom(copies - 1, sum(is_pair), straddle, lower.tail = FALSE)
   if (by_chance < 1e-4 && copies >= 0.05 * min(length(own), length(old))) copies else 0
 }

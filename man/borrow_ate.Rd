@@ -24,7 +24,8 @@ borrow_ate(
 
 \item{historical}{A data frame of 10 or more controls, with the study's outcome and covariates.
 Labels are matched by name. If it has the treatment column, that must name only the control
-arm.}
+arm. \code{scale(y)} keeps the study's centre and spread; other outcomes that depend on other rows,
+such as \code{y > median(y)}, are refused.}
 
 \item{method}{A string: see Methods.}
 
@@ -47,7 +48,7 @@ numbers and borrows less.}
 \item{pessimism}{One number from 0.5 to 0.9999: the confidence level of those bounds.}
 
 \item{weights, cluster}{The historical rows' sampling weights and clusters: a vector or a column's
-name. \code{NULL} takes the column that the study named for that role, if \code{historical} has it.}
+name. \code{NULL} takes the column that the study used for that role, if \code{historical} has it.}
 
 \item{drop_missing}{\code{TRUE} drops the historical rows whose outcome is missing. \code{FALSE} refuses
 them.}
@@ -87,8 +88,10 @@ estimate but is not centred on it. A finite \code{max_bias} gives a shorter inte
 the bound is true. The tipping point is the least \code{max_bias} at which the interval includes zero.
 \code{"mve"} and \code{"hdb"} assume no shift, unless a finite \code{max_bias} widens their intervals.
 
-Every interval has Satterthwaite's degrees of freedom, and reaches further on the side of a long
-tail. For a two-valued outcome, each rate's variance counts two more events and non-events.
+Every interval has Satterthwaite's degrees of freedom, which are few if a few large clusters
+carry an arm. It reaches further on the side of a long tail, with room for one large value that
+the experiment missed. For a two-valued outcome, each rate's variance counts two more events and
+non-events.
 
 \code{std.error} and \code{vcov()} are for tools that build their own symmetric intervals. They are
 enlarged by the bias allowed for and by the estimate's distance from the centre of the interval,

@@ -22,20 +22,21 @@
 
 \method{predict}{borrowed_ate}(object, newdata, ...)
 
-\method{tidy}{borrowed_ate}(x, conf.level = x$level, ...)
+\method{tidy}{borrowed_ate}(x, conf.level = x$level, max_bias = x$max_bias, ...)
 
 \method{glance}{borrowed_ate}(x, ...)
 
 \method{summary}{borrowed_ate}(object, ...)
 }
 \arguments{
-\item{...}{Not used.}
+\item{...}{Not used. Other arguments are refused, except those that modelling tools pass to any
+fit, such as \code{conf.int}.}
 
 \item{parm}{Not used: there is one parameter.}
 
 \item{level, conf.level}{One number between 0 and 1: the confidence level.}
 
-\item{max_bias}{One number, zero or more. The interval is the one that \code{\link[=borrow_ate]{borrow_ate()}} gives with
+\item{max_bias}{One number, zero or more. The result is the one that \code{\link[=borrow_ate]{borrow_ate()}} gives with
 this bound on the shift.}
 
 \item{newdata}{A data frame with the study's covariates.}

@@ -131,9 +131,9 @@ test_that("four large clusters among small ones give about three degrees of free
 
 test_that("an arm's clusters count by the share of rows that the arm got", {
   set.seed(10)
-  sizes <- rep(c(2, 18), 100)
-  data <- data.frame(id = rep(1:200, sizes), treat = rep(rep(0:1, 100), sizes))
-  means <- rnorm(200, sd = c(3, 1))
+  sizes <- rep(c(4, 12), 40)
+  data <- data.frame(id = rep(1:80, sizes), treat = rep(rep(0:1, 40), sizes))
+  means <- rnorm(80, sd = c(3, 1))
   data$y <- means[data$id]
   fit <- borrow_ate(borrow_study(data, y ~ 1, cluster = "id"), method = "edo")
   welch <- t.test(means[c(TRUE, FALSE)], means[c(FALSE, TRUE)])
