@@ -84,9 +84,8 @@ regret_row <- function(design) {
 coverage_row <- function(design) {
   truth <- mean(design$effect(draw_covariates(2e6)))
   results <- replicate(runs[["coverage"]], {
-    scores <- safepolicy:::study_scores(as_study(draw_trial(design), design))$effect
-    error <- mean(scores) - truth
-    c(bias = error, coverage = abs(error) < qnorm(0.975) * sd(scores) / sqrt(rows))
+    effect <- summary(as_study(draw_trial(design), design))$effect
+    c(bias = effect$estimate - truth, coverage = effect$conf.low < truth & truth < effect$conf.high)
   })
   apply(results, 1, with_error, digits = 3)
 }
