@@ -7,7 +7,8 @@ detached <- function(fun, evaluate, rows) {
   expected <- evaluate(fun)
   for (least in unique(c(20, max(20, rows)))) {
     copy <- self_contained(fun, least)
-    if (identical(tryCatch(evaluate(copy), error = identity), expected)) return(copy)
+    found <- tryCatch(suppressWarnings(evaluate(copy)), error = identity)
+    if (identical(found, expected)) return(copy)
   }
   refuse(c(
     "A function of yours needs rows of data from the workspace, or gives random results.",
