@@ -11,12 +11,17 @@ check_tree_limits <- function(depth, time_limit) {
 # `columns` is a matrix or a named list. Returns list(tree, value, exact).
 run_tree_search <- function(columns, rewards, depth, min_leaf, threads, time_limit) {
   if (is.list(columns) && depth > 0) check_level_counts(columns, depth)
-  most_seconds <- if (is.finite(time_limit)) Inf else max_search_seconds
-  found <- search_tree_cpp(
-    columns, rewards, depth, min_leaf, threads, time_limit, most_seconds, search_progress()
-  )
-  if (is.null(found$tree)) refuse_long_search(found$seconds, columns, nrow(rewards), depth)
-  found
+  search <- function(time_limit, most_seconds) {
+    search_tree_cpp(
+      columns, rewards, depth, min_leaf, threads, time_limit, most_seconds, search_progress()
+    )
+  }
+  found <- search(time_limit, if (is.finite(time_limit)) Inf else max_search_seconds)
+  if (!is.null(found$tree)) return(found)
+  # The estimate is for pure noise. Where a tree fits almost perfectly, the proof is instant.
+  attempt <- search(0.25, Inf)
+  if (!attempt$exact) refuse_long_search(found$seconds, columns, nrow(rewards), depth)
+  attempt
 }
 
 # Zero for a column that is split in order.

@@ -12,7 +12,7 @@ check_categories <- function(values, labels, name) {
   if (looks_like_numbers(labels, declared = is.factor(values))) {
     refuse(c(
       "{.var {name}} holds numbers or dates as text, such as {.val {odd_labels(labels)}}.",
-      i = "Convert it to numbers or dates. If these are a few categories, make it a factor."
+      i = "Convert it to numbers or dates. If these are categories, make it a factor of codes."
     ))
   }
   if (length(labels) > min(max_levels, max(20, length(values) / 2))) {
@@ -36,8 +36,8 @@ odd_labels <- function(labels) {
 }
 
 looks_like_numbers <- function(labels, declared) {
-  few_codes <- length(labels) <= 10 && all(grepl("^[0-9]+$", labels))
-  if (few_codes || length(labels) <= (if (declared) 20 else 2)) return(FALSE)
+  are_codes <- (declared || length(labels) <= 10) && all(grepl("^[0-9]+$", labels))
+  if (are_codes || length(labels) <= (if (declared) 20 else 2)) return(FALSE)
   number <- "^[^\\w<>]{0,3}[0-9]+([.,'\\h][0-9]+)*([eE][-+]?[0-9]+)?"
   unit <- "(\\h*[^\\w+]{1,2}|\\h+\\pL+)?\\h*$"
   date <- "^[0-9]{1,4}[-/][0-9]{1,2}[-/][0-9]{1,4}"

@@ -65,3 +65,23 @@ test_that("a tree keeps no rows and leaves the random stream alone", {
   expect_identical(.Random.seed, stream)
   expect_lt(length(serialize(tree, NULL)), 5000)
 })
+
+test_that("a huge penalty on each action somewhere leaves the rest of the tree exact", {
+  set.seed(1)
+  x <- data.frame(a = runif(400), b = runif(400))
+  rewards <- cbind(0, sign(x$b - 0.5) + rnorm(400))
+  forbidding <- function(penalty) {
+    rewards[x$a < 0.2, 1] <- -penalty
+    rewards[x$a > 0.8, 2] <- -penalty
+    search_tree(x, rewards, depth = 3)$value
+  }
+  for (penalty in c(1e9, 1e12, 1e300)) expect_equal(forbidding(penalty), forbidding(1e3))
+})
+
+test_that("a deep search is not refused when a shallow tree is perfect", {
+  set.seed(1)
+  x <- matrix(rnorm(2e4), 2000)
+  tree <- search_tree(x, cbind(0, sign(x[, 1])), depth = 5)
+  expect_true(tree$exact)
+  expect_equal(tree$value, sum(x[, 1] > 0))
+})

@@ -117,6 +117,7 @@ test_that("text that is no category is refused by name", {
   expect_refusal(toy_study(cbind(data, user_id = 1:40), y ~ .), "`user_id`.*identifier")
   twins <- list(c("a", "A "), c("a b", "a\u00a0b"), c("\u00fc", "u\u0308"), c("a", "a\u200b"))
   for (pair in twins) expect_refusal(toy_study(transform(data, site = pair)), "`site`.*differ only")
+  expect_length(toy_study(cbind(data, state = factor(1:50)), y ~ state)$x$specs$state$levels, 50)
   bands <- cbind(data, age = c("<25", "25-34", "35-64", ">64"), X = 1:400)
   expect_named(toy_study(bands, y ~ . - X)$x$specs, c("x1", "x2", "site", "age"))
 })

@@ -34,7 +34,8 @@ Rows all_rows(const Node& node) {
   return rows;
 }
 
-std::vector<double> losses_from_rewards(const double* rewards, int size, int actions) {
+std::vector<double> losses_from_rewards(const double* rewards, int size, int actions,
+                                        double known_loss) {
   const std::size_t rows = size;
   std::vector<double> losses(rows * actions);
   std::vector<double> totals(actions);
@@ -50,9 +51,9 @@ std::vector<double> losses_from_rewards(const double* rewards, int size, int act
     for (int a = 0; a < actions; ++a) totals[a] += loss[a] = best - loss[a];
     largest = std::max(largest, best - least[0]);
   }
-  // No optimal tree incurs a loss above that of the best constant rule. Capping such losses keeps
-  // a huge penalty on a forbidden action from using up the precision.
-  const double cap = 2 * *std::min_element(totals.begin(), totals.end());
+  // No optimal tree incurs a loss above that of a known one, such as a constant. Capping such
+  // losses keeps a huge penalty on a forbidden action from using up the precision.
+  const double cap = 2 * std::min(known_loss, *std::min_element(totals.begin(), totals.end()));
   const double total = std::accumulate(totals.begin(), totals.end(), 0.0);
   if ((cap == 0 || largest <= cap) && total < kInfinity) {
     quantise(losses, largest, total / largest);

@@ -41,8 +41,10 @@ struct Node {
 
 Rows all_rows(const Node& node);
 
-// `rewards` is a column-major matrix of finite numbers.
-std::vector<double> losses_from_rewards(const double* rewards, int size, int actions);
+// `rewards` is a column-major matrix of finite numbers. Some tree is known to lose no more than
+// `known_loss`, which is in halves of a reward.
+std::vector<double> losses_from_rewards(const double* rewards, int size, int actions,
+                                        double known_loss);
 
 // A copy of the rows, with ordered columns ranked afresh. Factors keep their codes.
 Node subset(const Node& node, const Rows& rows);

@@ -11,9 +11,9 @@
 namespace safepolicy::tree {
 namespace {
 
-Node make_node(const Problem& problem, const Effort& effort) {
+Node make_node(const Problem& problem, double known_loss, const Effort& effort) {
   Node node{problem.size, problem.actions, problem.min_leaf,
-            losses_from_rewards(problem.rewards, problem.size, problem.actions),
+            losses_from_rewards(problem.rewards, problem.size, problem.actions, known_loss),
             std::vector<RankedColumn>(problem.depth > 0 ? problem.columns.size() : 0)};
   const int threads = effort.threads_for(20.0 * node.size * node.column_count());
   effort.monitor.run_tasks(node.column_count(), threads, [&](int column, int) {
@@ -54,7 +54,9 @@ double expected_seconds(const Node& node, int depth, int above = 0) {
   if (depth == 2) return 0.3e-9 * node.actions * (size * columns * columns + 2 * cuts * bins);
   // With few values the same splits recur in every order, and are solved once.
   const double distinct = few_valued ? std::max(cuts - above, 0.0) / (above + 1) : cuts;
-  return 2 * distinct * (1e-7 + expected_seconds(node, depth - 1, above + 1));
+  // Measured: bounds prune less between cuts at the root, and less again with more actions.
+  const double slack = above == 0 ? 4 + 2 * node.actions : 1;
+  return 2 * slack * distinct * (1e-7 + expected_seconds(node, depth - 1, above + 1));
 }
 
 // Puts a cut in the column's own values. What the rows never show goes with the larger side.
@@ -86,7 +88,7 @@ Split describe(const Column& column, const Cut& cut, const Rows& left, const Row
 class Grower {
  public:
   Grower(const Problem& problem, const Node& node, Solver& solver, const Effort& effort)
-      : problem_(problem), node_(node), solver_(solver), effort_(effort) {}
+      : problem_(problem), node_(node), solver_(solver), effort_(effort), actions_(problem.size) {}
 
   Tree grow(const Rows& rows, int depth, const Solution& solution) {
     if (solution.is_leaf()) return leaf(rows);
@@ -115,11 +117,28 @@ class Grower {
 
   double value() const { return static_cast<double>(value_); }
 
+  // The tree's loss before any rounding, in halves of a reward.
+  double loss() const {
+    double total = 0;
+    for (int row = 0; row < problem_.size; ++row) {
+      double best = -kInfinity;
+      for (int a = 0; a < problem_.actions; ++a) best = std::max(best, reward(row, a));
+      total += best / 2 - reward(row, actions_[row]) / 2;
+    }
+    return total;
+  }
+
  private:
+  double reward(int row, int action) const {
+    return problem_.rewards[static_cast<std::size_t>(action) * problem_.size + row];
+  }
+
   Tree leaf(const Rows& rows) {
     const int action = best_leaf(node_, rows).action;
-    const double* rewards = problem_.rewards + static_cast<std::size_t>(action) * problem_.size;
-    for (const int row : rows.ids) value_ += rewards[row];
+    for (const int row : rows.ids) {
+      value_ += reward(row, action);
+      actions_[row] = action;
+    }
     return {action, {}, {}};
   }
 
@@ -127,22 +146,25 @@ class Grower {
   const Node& node_;
   Solver& solver_;
   const Effort& effort_;
+  std::vector<int> actions_;
   long double value_ = 0;
 };
 
-}  // namespace
-
-Result search(const Problem& problem, int threads, double most_seconds, Monitor& monitor) {
-  const Effort effort{monitor, threads};
+// `known_loss` is lowered if the tree found loses so little that rounding may have hidden a better
+// one.
+Result search_once(const Problem& problem, double& known_loss, double most_seconds,
+                   const Effort& effort) {
+  Monitor& monitor = effort.monitor;
   monitor.enforce_time_limit(false);
-  const Node node = make_node(problem, effort);
+  const Node node = make_node(problem, known_loss, effort);
   const double seconds = expected_seconds(node, problem.depth);
   if (seconds > most_seconds) throw OutOfReach{seconds};
 
   const int depth = node.columns.empty() ? 0 : problem.depth;
   const Rows rows = all_rows(node);
   Solver solver(node, depth);
-  Incumbent incumbent(best_leaf(node, rows).loss);
+  const double constant_loss = best_leaf(node, rows).loss;
+  Incumbent incumbent(constant_loss);
   constexpr Incumbent::Rank kLosesTies{std::numeric_limits<int>::max(), 0};
   Result result;
   try {
@@ -151,7 +173,7 @@ Result search(const Problem& problem, int threads, double most_seconds, Monitor&
       solver.improve(rows, 2, incumbent, effort);
       incumbent.offer(solver.deepen(incumbent.solution(), rows, depth, effort), kLosesTies);
     }
-    solver.improve(rows, depth, incumbent, {monitor, threads, 1});
+    solver.improve(rows, depth, incumbent, {monitor, effort.threads, 1});
   } catch (const Stopped&) {
     result.exact = false;
   }
@@ -160,7 +182,23 @@ Result search(const Problem& problem, int threads, double most_seconds, Monitor&
   if (!result.exact) incumbent.offer(grower.stump(rows, depth), kLosesTies);
   result.tree = grower.grow(rows, depth, incumbent.solution());
   result.value = grower.value();
+  if (incumbent.solution().loss < 1e-3 * constant_loss) known_loss = grower.loss();
   return result;
+}
+
+}  // namespace
+
+// Huge penalties that no constant rule avoids use up the precision. A tree that avoids them shows
+// that they can be capped, and the search then runs again.
+Result search(const Problem& problem, int threads, double most_seconds, Monitor& monitor) {
+  Result best{{}, -kInfinity};
+  for (double known_loss = kInfinity;;) {
+    const double before = known_loss;
+    const Result result = search_once(problem, known_loss, most_seconds, {monitor, threads});
+    if (result.exact || result.value >= best.value) best = result;
+    best.exact = result.exact;
+    if (!result.exact || known_loss == 0 || known_loss >= before / 2) return best;
+  }
 }
 
 }  // namespace safepolicy::tree
