@@ -25,6 +25,14 @@ cross_predict_regression_cpp <- function(x, y, weights, cluster, training, fold,
     .Call(`_safepolicy_cross_predict_regression_cpp`, x, y, weights, cluster, training, fold, folds, flexible, threads)
 }
 
+cluster_sums_cpp <- function(values, cluster) {
+    .Call(`_safepolicy_cluster_sums_cpp`, values, cluster)
+}
+
+split_rows_cpp <- function(rows, holds) {
+    .Call(`_safepolicy_split_rows_cpp`, rows, holds)
+}
+
 quantise_cpp <- function(values) {
     .Call(`_safepolicy_quantise_cpp`, values)
 }
@@ -55,10 +63,6 @@ good_half_space_cpp <- function(terms, scores, threads, progress) {
 
 bootstrap_quantile_cpp <- function(totals, weights, critical) {
     .Call(`_safepolicy_bootstrap_quantile_cpp`, totals, weights, critical)
-}
-
-cluster_sums_cpp <- function(values, cluster) {
-    .Call(`_safepolicy_cluster_sums_cpp`, values, cluster)
 }
 
 search_tree_cpp <- function(columns, rewards, depth, min_leaf, threads, time_limit, most_seconds, progress) {

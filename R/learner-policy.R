@@ -87,6 +87,6 @@ study_frame_for <- function(decider, study) {
 }
 
 action_labels <- function(actions, labels) {
-  codes <- match(actions, c(0, 1, abstain))
+  codes <- c(1L, 3L, 2L)[2 * actions + 1]
   structure(codes, levels = c(labels, "abstain"), class = "factor")
 }

@@ -78,6 +78,7 @@ nobs.borrowed_ate <- function(object, ...) {
 #' @rdname borrowed_ate
 #' @export
 predict.borrowed_ate <- function(object, newdata, ...) {
+  check_format(object)
   check_unused(...)
   if (missing(newdata)) refuse("{.arg newdata} is needed, because a fit keeps no rows.")
   weight_at(object$weight, prediction_frame(object$study$specs, as_plain_data(newdata)))

@@ -44,10 +44,10 @@ rule_leaves <- function(rule, x, on_undecided = function(test, rows) NULL) {
     if (is_leaf(node)) {
       leaves[rows] <<- first
     } else if (length(rows) > 0) {
-      holds <- test_holds(node$test, if (at_root) x else frame_rows(x, rows))
-      if (anyNA(holds)) on_undecided(node$test, rows[is.na(holds)])
-      visit(node$yes, rows[which(holds)], first)
-      visit(node$no, rows[which(!holds)], first + length(leaf_actions(node$yes)))
+      sides <- split_rows_cpp(rows, test_holds(node$test, if (at_root) x else frame_rows(x, rows)))
+      if (length(sides$undecided) > 0) on_undecided(node$test, sides$undecided)
+      visit(node$yes, sides$yes, first)
+      visit(node$no, sides$no, first + length(leaf_actions(node$yes)))
     }
   }
   visit(rule, seq_along(leaves), 1L, at_root = TRUE)

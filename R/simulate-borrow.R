@@ -96,9 +96,10 @@ drifting_terms <- function(drawn, settings) {
     history_terms(own, read_history(drawn$study, data, settings), settings)
   }
   if (is.function(drawn$historical)) return(function(drift) with_history(drawn$historical(drift)))
-  terms <- with_history(drawn$historical)
+  unshifted <- with_history(drawn$historical)
   moved <- if (drawn$study$scores == "ipw") 2 else 1
   function(drift) {
+    terms <- unshifted
     if (drift != 0 && !is.null(terms$events)) {
       refuse(c(
         "A drift cannot be added to a binary outcome.",

@@ -5,6 +5,7 @@
 # `quick` takes a fifth of the rows. The signal is one of the names of `effects` below, and the
 # sections are memory, peers, shapes, large, threads and features. All take about three minutes.
 library(safepolicy)
+invisible(loadNamespace("policytree")) # its predict() method also serves fastpolicytree
 
 effects <- list(
   corner = function(a, b) ifelse(a > 0 & b > 0, 0.5, -0.5),

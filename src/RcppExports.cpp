@@ -93,6 +93,28 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cluster_sums_cpp
+std::vector<double> cluster_sums_cpp(const Rcpp::NumericVector& values, const Rcpp::IntegerVector& cluster);
+RcppExport SEXP _safepolicy_cluster_sums_cpp(SEXP valuesSEXP, SEXP clusterSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type cluster(clusterSEXP);
+    rcpp_result_gen = Rcpp::wrap(cluster_sums_cpp(values, cluster));
+    return rcpp_result_gen;
+END_RCPP
+}
+// split_rows_cpp
+Rcpp::List split_rows_cpp(const Rcpp::IntegerVector& rows, const Rcpp::LogicalVector& holds);
+RcppExport SEXP _safepolicy_split_rows_cpp(SEXP rowsSEXP, SEXP holdsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::LogicalVector& >::type holds(holdsSEXP);
+    rcpp_result_gen = Rcpp::wrap(split_rows_cpp(rows, holds));
+    return rcpp_result_gen;
+END_RCPP
+}
 // quantise_cpp
 std::vector<double> quantise_cpp(std::vector<double> values);
 RcppExport SEXP _safepolicy_quantise_cpp(SEXP valuesSEXP) {
@@ -205,17 +227,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cluster_sums_cpp
-std::vector<double> cluster_sums_cpp(const Rcpp::NumericVector& values, const Rcpp::IntegerVector& cluster);
-RcppExport SEXP _safepolicy_cluster_sums_cpp(SEXP valuesSEXP, SEXP clusterSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type values(valuesSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type cluster(clusterSEXP);
-    rcpp_result_gen = Rcpp::wrap(cluster_sums_cpp(values, cluster));
-    return rcpp_result_gen;
-END_RCPP
-}
 // search_tree_cpp
 Rcpp::List search_tree_cpp(SEXP columns, const Rcpp::NumericMatrix& rewards, int depth, int min_leaf, int threads, double time_limit, double most_seconds, const Rcpp::Function& progress);
 RcppExport SEXP _safepolicy_search_tree_cpp(SEXP columnsSEXP, SEXP rewardsSEXP, SEXP depthSEXP, SEXP min_leafSEXP, SEXP threadsSEXP, SEXP time_limitSEXP, SEXP most_secondsSEXP, SEXP progressSEXP) {
@@ -241,6 +252,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_safepolicy_fit_regression_cpp", (DL_FUNC) &_safepolicy_fit_regression_cpp, 7},
     {"_safepolicy_predict_regression_cpp", (DL_FUNC) &_safepolicy_predict_regression_cpp, 3},
     {"_safepolicy_cross_predict_regression_cpp", (DL_FUNC) &_safepolicy_cross_predict_regression_cpp, 9},
+    {"_safepolicy_cluster_sums_cpp", (DL_FUNC) &_safepolicy_cluster_sums_cpp, 2},
+    {"_safepolicy_split_rows_cpp", (DL_FUNC) &_safepolicy_split_rows_cpp, 2},
     {"_safepolicy_quantise_cpp", (DL_FUNC) &_safepolicy_quantise_cpp, 1},
     {"_safepolicy_best_threshold_cpp", (DL_FUNC) &_safepolicy_best_threshold_cpp, 6},
     {"_safepolicy_best_quadrant_cpp", (DL_FUNC) &_safepolicy_best_quadrant_cpp, 5},
@@ -249,7 +262,6 @@ static const R_CallMethodDef CallEntries[] = {
     {"_safepolicy_best_half_plane_cpp", (DL_FUNC) &_safepolicy_best_half_plane_cpp, 7},
     {"_safepolicy_good_half_space_cpp", (DL_FUNC) &_safepolicy_good_half_space_cpp, 4},
     {"_safepolicy_bootstrap_quantile_cpp", (DL_FUNC) &_safepolicy_bootstrap_quantile_cpp, 3},
-    {"_safepolicy_cluster_sums_cpp", (DL_FUNC) &_safepolicy_cluster_sums_cpp, 2},
     {"_safepolicy_search_tree_cpp", (DL_FUNC) &_safepolicy_search_tree_cpp, 8},
     {NULL, NULL, 0}
 };
