@@ -59,10 +59,10 @@
 #' | Trial, products | 0.014 (0.002) | 0.019 (0.004) | -0.004 (0.003) |  |
 #' | Trial, steps | 0.019 (0.003) | 0.021 (0.003) | -0.001 (0.002) |  |
 #' | Trial, three-way | 0.018 (0.003) | 0.015 (0.002) | 0.003 (0.003) |  |
-#' | Confounded, additive | 0.032 (0.003) | 0.037 (0.004) | -0.005 (0.004) | 0.949 (0.007) |
-#' | Confounded, products | 0.022 (0.003) | 0.043 (0.004) | -0.021 (0.006) | 0.952 (0.007) |
-#' | Confounded, threshold | 0.029 (0.002) | 0.033 (0.002) | -0.004 (0.002) | 0.950 (0.007) |
-#' | Confounded, steps | 0.022 (0.003) | 0.021 (0.002) | 0.001 (0.002) | 0.958 (0.006) |
+#' | Confounded, additive | 0.032 (0.003) | 0.037 (0.004) | -0.005 (0.004) | 0.954 (0.007) |
+#' | Confounded, products | 0.022 (0.003) | 0.043 (0.004) | -0.021 (0.006) | 0.949 (0.007) |
+#' | Confounded, threshold | 0.029 (0.002) | 0.033 (0.002) | -0.004 (0.002) | 0.949 (0.007) |
+#' | Confounded, steps | 0.022 (0.003) | 0.021 (0.002) | 0.001 (0.002) | 0.954 (0.007) |
 #'
 #' The default cannot fit an interaction of three covariates, as in the three-way design. That costs
 #' a trial only precision, but confounding by such an interaction would bias the scores.

@@ -71,10 +71,10 @@ source repository.\tabular{lllll}{
    Trial, products \tab 0.014 (0.002) \tab 0.019 (0.004) \tab -0.004 (0.003) \tab  \cr
    Trial, steps \tab 0.019 (0.003) \tab 0.021 (0.003) \tab -0.001 (0.002) \tab  \cr
    Trial, three-way \tab 0.018 (0.003) \tab 0.015 (0.002) \tab 0.003 (0.003) \tab  \cr
-   Confounded, additive \tab 0.032 (0.003) \tab 0.037 (0.004) \tab -0.005 (0.004) \tab 0.949 (0.007) \cr
-   Confounded, products \tab 0.022 (0.003) \tab 0.043 (0.004) \tab -0.021 (0.006) \tab 0.952 (0.007) \cr
-   Confounded, threshold \tab 0.029 (0.002) \tab 0.033 (0.002) \tab -0.004 (0.002) \tab 0.950 (0.007) \cr
-   Confounded, steps \tab 0.022 (0.003) \tab 0.021 (0.002) \tab 0.001 (0.002) \tab 0.958 (0.006) \cr
+   Confounded, additive \tab 0.032 (0.003) \tab 0.037 (0.004) \tab -0.005 (0.004) \tab 0.954 (0.007) \cr
+   Confounded, products \tab 0.022 (0.003) \tab 0.043 (0.004) \tab -0.021 (0.006) \tab 0.949 (0.007) \cr
+   Confounded, threshold \tab 0.029 (0.002) \tab 0.033 (0.002) \tab -0.004 (0.002) \tab 0.949 (0.007) \cr
+   Confounded, steps \tab 0.022 (0.003) \tab 0.021 (0.002) \tab 0.001 (0.002) \tab 0.954 (0.007) \cr
 }
 
 
