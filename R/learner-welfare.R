@@ -6,7 +6,8 @@
 #' With a `budget`, the cap always holds on the study's rows, counted with their weights. On new
 #' rows the share treated varies by chance. The best rule under a cap cannot always be proven
 #' best, so the fit then reports `gap`: the most by which any other rule within the cap beats it on
-#' these rows, in outcome units a row.
+#' these rows, in outcome units a row. Treating no one is always an option under a cap, even in a
+#' [finite_rules()] class that lacks it.
 #'
 #' @param study A [policy_study()].
 #' @param rules A rule class, such as [tree_rules()].

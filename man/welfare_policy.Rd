@@ -25,7 +25,8 @@ net of cost. Use \code{\link[=policy_value]{policy_value()}} to learn what the r
 With a \code{budget}, the cap always holds on the study's rows, counted with their weights. On new
 rows the share treated varies by chance. The best rule under a cap cannot always be proven
 best, so the fit then reports \code{gap}: the most by which any other rule within the cap beats it on
-these rows, in outcome units a row.
+these rows, in outcome units a row. Treating no one is always an option under a cap, even in a
+\code{\link[=finite_rules]{finite_rules()}} class that lacks it.
 }
 \examples{
 \dontshow{if (requireNamespace("causaldata", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
