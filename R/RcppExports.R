@@ -29,8 +29,8 @@ cluster_sums_cpp <- function(values, cluster) {
     .Call(`_safepolicy_cluster_sums_cpp`, values, cluster)
 }
 
-split_rows_cpp <- function(rows, holds) {
-    .Call(`_safepolicy_split_rows_cpp`, rows, holds)
+walk_rule_cpp <- function(scores, rows, size) {
+    .Call(`_safepolicy_walk_rule_cpp`, scores, rows, size)
 }
 
 quantise_cpp <- function(values) {

@@ -54,11 +54,6 @@ refit <- function(policy, study) {
   do.call(policy$learner, c(list(quote(study)), arguments), envir = environment())
 }
 
-# The chance of treatment for each row of `data`.
-policy_actions <- function(policy, data) {
-  rule_actions(policy$rule, prediction_frame(policy$specs, data), policy$fallback)
-}
-
 # Anything that can be a baseline, as list(rule, fallback, specs), for the rows of frame `x`.
 as_decider <- function(value, x, labels, name) {
   if (!is_policy(value)) {

@@ -30,9 +30,11 @@ predict.safepolicy_fit <- function(object, newdata, type = "action", resolve = N
   newdata <- as_plain_data(newdata)
   check_choice(type, c("action", "probability"))
   labels <- object$study$labels
-  actions <- policy_actions(object, newdata)
-  if (!is.null(resolve)) actions <- resolve_abstentions(actions, resolve, newdata, labels)
-  if (type == "probability") actions else action_labels(actions, labels)
+  recode <- if (type == "action") function(actions) action_labels(actions, labels) else identity
+  x <- prediction_frame(object$specs, newdata)
+  if (is.null(resolve)) return(rule_actions(object$rule, x, object$fallback, recode))
+  actions <- rule_actions(object$rule, x, object$fallback)
+  recode(resolve_abstentions(actions, resolve, newdata, labels))
 }
 
 resolve_abstentions <- function(actions, resolve, data, labels) {

@@ -6,21 +6,22 @@
 
 test_linear <- function(parts, cut) structure(list(parts = parts, cut = cut), class = "test_linear")
 
+linear_part <- function(part, x) {
+  values <- x$columns[[part$name]]
+  own <- if (is.null(part$levels)) 1 else match(levels(values), part$levels)
+  score_part(values, part$points[own], part$missing)
+}
+
 part_points <- function(part, x) {
   values <- frame_column(x, part$name)
-  points <- if (is.null(part$levels)) {
-    part$points * values
-  } else {
-    part$points[match(levels(values), part$levels)][values]
-  }
+  points <- linear_part(part, x)$points
+  points <- if (is.factor(values)) points[values] else points * values
   if (anyNA(values)) points[is.na(values)] <- part$missing
   points
 }
 
 #' @export
-test_holds.test_linear <- function(test, x) {
-  Reduce(`+`, lapply(test$parts, part_points, x)) > test$cut
-}
+test_score.test_linear <- function(test, x) new_score(lapply(test$parts, linear_part, x), test$cut)
 
 #' @export
 test_covariates.test_linear <- function(test) vapply(test$parts, `[[`, character(1), "name")

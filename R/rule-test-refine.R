@@ -1,5 +1,7 @@
 # The two tests with which margin_policy() settles the rows where its first stage abstains.
 
+is_costly <- function(test) inherits(test, c("test_cells", "test_effect"))
+
 # Holds for rows equal to one of the cells; `cells` is a named list of columns, a value a cell.
 test_cells <- function(cells) {
   order <- do.call(order, unname(cells))
@@ -16,11 +18,11 @@ cell_keys <- function(columns) {
 }
 
 #' @export
-test_holds.test_cells <- function(test, x) {
+test_score.test_cells <- function(test, x) {
   columns <- lapply(frame_columns(x, names(test$cells)), as.vector)
   keys <- cell_keys(Map(c, test$cells, columns))
   listed <- seq_along(test$cells[[1]])
-  keys[-listed] %in% keys[listed]
+  answered_score(keys[-listed] %in% keys[listed], x)
 }
 
 #' @export
@@ -46,7 +48,7 @@ test_effect <- function(model, encoder, specs) {
 }
 
 #' @export
-test_holds.test_effect <- function(test, x) {
+test_score.test_effect <- function(test, x) {
   holds <- predict_learner(test$model, encode(test$encoder, x)) > 0
   for (name in names(test$known)) {
     values <- frame_column(x, name)
@@ -54,7 +56,7 @@ test_holds.test_effect <- function(test, x) {
     if (!known$missing) holds[is.na(values)] <- NA
     if (is.factor(values)) holds[which(!(levels(values) %in% known$levels)[values])] <- NA
   }
-  holds
+  answered_score(holds, x)
 }
 
 #' @export

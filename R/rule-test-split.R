@@ -1,8 +1,5 @@
 # The tests at a rule's branches, and the two that split on one covariate.
 
-# TRUE or FALSE for each row; NA where training gave no ground for either.
-test_holds <- function(test, x) UseMethod("test_holds")
-
 # The condition in words, or its opposite when `holds` is FALSE.
 test_label <- function(test, specs, holds = TRUE) UseMethod("test_label")
 
@@ -23,23 +20,21 @@ test_levels <- function(name, levels, others, missing = NA) {
   )
 }
 
+# The cut is kept finite, so that the points of a missing value always pass it.
 #' @export
-test_holds.test_cut <- function(test, x) {
-  values <- frame_column(x, test$name)
-  answer_missing(if (test$strict) values < test$cut else values <= test$cut, values, test)
+test_score.test_cut <- function(test, x) {
+  part <- score_part(x$columns[[test$name]], -1, missing_points(test))
+  new_score(list(part), -min(test$cut, .Machine$double.xmax), ties_hold = !test$strict)
 }
 
 #' @export
-test_holds.test_levels <- function(test, x) {
-  values <- frame_column(x, test$name)
-  side <- match(levels(values), c(test$levels, test$others)) <= length(test$levels)
-  answer_missing(side[values], values, test)
+test_score.test_levels <- function(test, x) {
+  values <- x$columns[[test$name]]
+  holds <- match(levels(values), c(test$levels, test$others)) <= length(test$levels)
+  new_score(list(score_part(values, 2 * holds - 1, missing_points(test))))
 }
 
-answer_missing <- function(holds, values, test) {
-  if (!is.na(test$missing)) holds[is.na(values)] <- test$missing
-  holds
-}
+missing_points <- function(test) c(-Inf, Inf)[test$missing + 1]
 
 #' @export
 test_covariates.test_split <- function(test) test$name

@@ -91,7 +91,9 @@ as_treated <- function(values, test) {
 }
 
 #' @export
-test_holds.test_user <- function(test, x) frame_values(x, user_test_values(test, x$data))
+test_score.test_user <- function(test, x) {
+  answered_score(user_test_values(test, x$data), x, rows = NULL)
+}
 
 #' @export
 test_covariates.test_user <- function(test) character()

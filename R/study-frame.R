@@ -19,6 +19,9 @@ frame_column <- function(x, name) frame_values(x, x$columns[[name]])
 
 frame_columns <- function(x, names) lapply(x$columns[names], frame_values, x = x)
 
+# Where the rows stood in the user's data, which is how errors name them.
+row_numbers <- function(data) attr(data, "row.names")
+
 as_plain_data <- function(data, name = deparse(substitute(data))) {
   check_class(data, "data.frame", "a data frame", name)
   columns <- .subset(data, seq_along(data))
@@ -26,14 +29,14 @@ as_plain_data <- function(data, name = deparse(substitute(data))) {
 }
 
 # `expressions` is a named list of covariates as the user wrote them.
-training_frame <- function(expressions, env, data, row_numbers = seq_len(nrow(data))) {
+training_frame <- function(expressions, env, data) {
   read <- Map(function(expr, name) {
-    learn_covariate(capture_expression(expr, env, data), name, data, row_numbers)
+    learn_covariate(capture_expression(expr, env, data), name, data)
   }, expressions, names(expressions))
   new_frame(lapply(read, `[[`, "spec"), lapply(read, `[[`, "column"), data)
 }
 
-learn_covariate <- function(expr, name, data, row_numbers) {
+learn_covariate <- function(expr, name, data) {
   raw <- evaluate_expression(expr, data)
   values <- if (is.symbol(expr$call)) raw else plain_column(raw, name)
   if (is.call(expr$call)) {
@@ -46,7 +49,7 @@ learn_covariate <- function(expr, name, data, row_numbers) {
     spec$levels <- observed_levels(values)
     check_categories(values, spec$levels, name)
   }
-  column <- conform_column(values, spec, row_numbers)
+  column <- conform_column(values, spec, data)
   spec$missing <- anyNA(column)
   list(spec = spec, column = column)
 }
@@ -55,16 +58,17 @@ prediction_frame <- function(specs, data) {
   check_columns(data, unlist(lapply(specs, function(spec) spec$expr$columns)))
   columns <- lapply(specs, function(spec) {
     values <- evaluate_expression(spec$expr, data)
-    conform_column(if (is.symbol(spec$expr$call)) values else plain_column(values, spec$name), spec)
+    if (is.call(spec$expr$call)) values <- plain_column(values, spec$name)
+    conform_column(values, spec, data)
   })
   new_frame(specs, columns, data)
 }
 
-conform_column <- function(values, spec, row_numbers = seq_along(values)) {
+conform_column <- function(values, spec, data) {
   if (is_categorical(spec)) {
     return(structure(as_levels(values, spec$levels), class = unique(c(spec$kind, "factor"))))
   }
-  as_numbers(check_kind(values, spec$kind, spec$name), spec$name, row_numbers)
+  as_numbers(check_kind(values, spec$kind, spec$name), spec$name, row_numbers(data))
 }
 
 # Adds the covariates of a policy that was learned elsewhere.

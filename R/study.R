@@ -150,12 +150,12 @@ read_roles <- function(roles, row_numbers) {
 
 # The frame's data leaves out the outcome and the arm, so that no rule can read them.
 study_frame <- function(formula, data, kept, study, role_columns) {
-  if (length(kept) < nrow(data)) data <- as_plain_data(data[kept, , drop = FALSE])
+  if (length(kept) < nrow(data)) data <- data[kept, , drop = FALSE]
   covariates <- study_covariates(formula, data, study$treatment, role_columns)
   needed <- unlist(lapply(covariates, variable_names))
   hidden <- setdiff(c(study$outcome_expr$columns, study$treatment), needed)
   data[names(data) %in% hidden] <- NULL
-  training_frame(covariates, environment(formula), data, kept)
+  training_frame(covariates, environment(formula), data)
 }
 
 study_size <- function(study) length(study$y)

@@ -104,14 +104,15 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// split_rows_cpp
-Rcpp::List split_rows_cpp(const Rcpp::IntegerVector& rows, const Rcpp::LogicalVector& holds);
-RcppExport SEXP _safepolicy_split_rows_cpp(SEXP rowsSEXP, SEXP holdsSEXP) {
+// walk_rule_cpp
+Rcpp::List walk_rule_cpp(const Rcpp::List& scores, SEXP rows, int size);
+RcppExport SEXP _safepolicy_walk_rule_cpp(SEXP scoresSEXP, SEXP rowsSEXP, SEXP sizeSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type rows(rowsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::LogicalVector& >::type holds(holdsSEXP);
-    rcpp_result_gen = Rcpp::wrap(split_rows_cpp(rows, holds));
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type scores(scoresSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< int >::type size(sizeSEXP);
+    rcpp_result_gen = Rcpp::wrap(walk_rule_cpp(scores, rows, size));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -253,7 +254,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_safepolicy_predict_regression_cpp", (DL_FUNC) &_safepolicy_predict_regression_cpp, 3},
     {"_safepolicy_cross_predict_regression_cpp", (DL_FUNC) &_safepolicy_cross_predict_regression_cpp, 9},
     {"_safepolicy_cluster_sums_cpp", (DL_FUNC) &_safepolicy_cluster_sums_cpp, 2},
-    {"_safepolicy_split_rows_cpp", (DL_FUNC) &_safepolicy_split_rows_cpp, 2},
+    {"_safepolicy_walk_rule_cpp", (DL_FUNC) &_safepolicy_walk_rule_cpp, 3},
     {"_safepolicy_quantise_cpp", (DL_FUNC) &_safepolicy_quantise_cpp, 1},
     {"_safepolicy_best_threshold_cpp", (DL_FUNC) &_safepolicy_best_threshold_cpp, 6},
     {"_safepolicy_best_quadrant_cpp", (DL_FUNC) &_safepolicy_best_quadrant_cpp, 5},

@@ -3,8 +3,57 @@
 #include <Rcpp.h>
 
 #include <algorithm>
-#include <array>
 #include <vector>
+
+#include "walk/walk.h"
+
+namespace {
+
+using safepolicy::walk::Node;
+using safepolicy::walk::Part;
+
+// A view of a score_part(), whose column must reach row `last_row`.
+Part as_part(const Rcpp::List& given, int last_row) {
+  SEXP values = given["values"];
+  Part part;
+  part.points = Rcpp::as<std::vector<double>>(given["points"]);
+  part.missing = Rcpp::as<double>(given["missing"]);
+  if (Rf_xlength(values) < last_row) Rcpp::stop("A covariate has too few values.");
+  if (TYPEOF(values) == REALSXP && part.points.size() == 1) {
+    part.numbers = REAL_RO(values);
+  } else if (Rf_isFactor(values) || Rf_isLogical(values)) {
+    part.codes = INTEGER_RO(values);
+    part.first_code = Rf_isLogical(values) ? 0 : 1;
+  } else {
+    Rcpp::stop("A covariate is not of the kind that its test needs.");
+  }
+  return part;
+}
+
+std::vector<Node> as_nodes(const Rcpp::List& scores, int last_row) {
+  std::vector<Node> nodes(scores.size());
+  std::vector<int> open;  // branches whose `no` side is still to come
+  int leaves = 0;
+  for (int index = 0; index < scores.size(); ++index) {
+    Node& node = nodes[index];
+    if (Rf_isNull(scores[index])) {
+      node.leaf = ++leaves;
+      if (open.empty()) break;
+      nodes[open.back()].no = index + 1;
+      open.pop_back();
+      continue;
+    }
+    const Rcpp::List score = scores[index];
+    const Rcpp::List parts = score["parts"];
+    for (SEXP part : parts) node.parts.push_back(as_part(part, last_row));
+    node.cut = Rcpp::as<double>(score["cut"]);
+    node.ties_hold = Rcpp::as<bool>(score["ties_hold"]);
+    open.push_back(index);
+  }
+  return nodes;
+}
+
+}  // namespace
 
 // Sums by cluster, in order of first appearance. The ids are positive, so a table replaces hashing.
 // [[Rcpp::export(rng = false)]]
@@ -28,21 +77,25 @@ std::vector<double> cluster_sums_cpp(const Rcpp::NumericVector& values,
   return sums;
 }
 
-// The rows where `holds` is TRUE, FALSE and NA. No branch depends on a row's answer.
+// `scores` has a test_score() for each of rule_nodes(), and NULL for a leaf. `rows` may be NULL.
 // [[Rcpp::export(rng = false)]]
-Rcpp::List split_rows_cpp(const Rcpp::IntegerVector& rows, const Rcpp::LogicalVector& holds) {
-  if (rows.size() != holds.size()) Rcpp::stop("Each row needs one answer.");
-  const auto no = std::count(holds.begin(), holds.end(), 0);
-  const auto undecided = std::count(holds.begin(), holds.end(), NA_LOGICAL);
-  Rcpp::IntegerVector if_yes(Rcpp::no_init(rows.size() - no - undecided));
-  Rcpp::IntegerVector if_no(Rcpp::no_init(no));
-  Rcpp::IntegerVector if_undecided(Rcpp::no_init(undecided));
-  std::array<int*, 3> next{if_no.begin(), if_yes.begin(), if_undecided.begin()};
-  const int* answer = holds.begin();
-  for (const int row : rows) {
-    *next[static_cast<int>(*answer != 0) + static_cast<int>(*answer == NA_LOGICAL)]++ = row;
-    ++answer;
+Rcpp::List walk_rule_cpp(const Rcpp::List& scores, SEXP rows, int size) {
+  Rcpp::IntegerVector listed;
+  int last_row = size;
+  if (!Rf_isNull(rows)) {
+    listed = rows;
+    last_row = 0;
+    for (const int row : listed) {
+      if (row < 1) Rcpp::stop("Row numbers must be positive.");
+      last_row = std::max(last_row, row);
+    }
+    if (listed.size() != size) Rcpp::stop("Each row needs one number.");
   }
-  return Rcpp::List::create(Rcpp::Named("yes") = if_yes, Rcpp::Named("no") = if_no,
-                            Rcpp::Named("undecided") = if_undecided);
+  Rcpp::IntegerVector leaves(Rcpp::no_init(size));
+  const auto stopped = safepolicy::walk::walk_rule(
+      as_nodes(scores, last_row), Rf_isNull(rows) ? nullptr : listed.begin(), size, leaves.begin());
+  for (const auto& positions : stopped) {
+    for (const int position : positions) leaves[position - 1] = NA_INTEGER;
+  }
+  return Rcpp::List::create(Rcpp::Named("leaves") = leaves, Rcpp::Named("stopped") = stopped);
 }
