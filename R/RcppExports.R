@@ -9,6 +9,26 @@ borrow_optimum_cpp <- function(samples, criterion, starts) {
     .Call(`_safepolicy_borrow_optimum_cpp`, samples, criterion, starts)
 }
 
+tilt_features_cpp <- function(features, columns) {
+    .Call(`_safepolicy_tilt_features_cpp`, features, columns)
+}
+
+borrowed_share_cpp <- function(features, theta) {
+    .Call(`_safepolicy_borrowed_share_cpp`, features, theta)
+}
+
+feature_sums_cpp <- function(features, offset, value, cluster, multiplier, threads) {
+    .Call(`_safepolicy_feature_sums_cpp`, features, offset, value, cluster, multiplier, threads)
+}
+
+feature_gram_cpp <- function(features, weight, threads) {
+    .Call(`_safepolicy_feature_gram_cpp`, features, weight, threads)
+}
+
+feature_index_cpp <- function(features, slopes) {
+    .Call(`_safepolicy_feature_index_cpp`, features, slopes)
+}
+
 power_sums_cpp <- function(effect, gap, scale) {
     .Call(`_safepolicy_power_sums_cpp`, effect, gap, scale)
 }

@@ -24,16 +24,7 @@ tilt_direction <- function(direction, tilt, terms) {
 }
 
 tilt_share <- function(tilt, features) {
-  index <- tilt$theta[1] + drop(tilt_features(features, tilt$columns) %*% tilt$theta[-1])
-  pmin.int(1, 1 / (tilt$peak * (1 + exp(-index))))
-}
-
-# Clipped, so that one far-out row cannot set the peak.
-tilt_features <- function(features, columns) {
-  features <- features[, columns, drop = FALSE]
-  features[features > 4] <- 4
-  features[features < -4] <- -4
-  features
+  pmin.int(1, borrowed_share_cpp(tilt_features_cpp(features, tilt$columns), tilt$theta) / tilt$peak)
 }
 
 measure_direction <- function(direction, terms) {

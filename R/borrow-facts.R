@@ -2,6 +2,7 @@
 
 profile_bins <- 12
 min_bin_rows <- 5
+max_profile_rows <- 20000
 
 study_facts <- function(study, terms) {
   controls <- study$treated == 0
@@ -32,12 +33,19 @@ history_facts <- function(terms, history) {
 # Differences are history minus experiment, in standard deviations of the experiment.
 balance_table <- function(terms, history) {
   encoder <- terms$reader$encoder
-  means <- function(rows) weighted_means(encode(encoder, rows$x), rows$weights)
+  # One covariate at a time, to spare memory.
+  means <- function(rows) {
+    sums <- lapply(names(encoder), function(name) {
+      crossprod(encode(encoder[name], rows$x), rows$weights)
+    })
+    unlist(sums) / sum(rows$weights)
+  }
   own <- means(terms$study)
   old <- means(history)
+  scaler <- terms$reader$scaler
   list2DF(lapply(FUN = unname, list(
-    covariate = as.character(names(own)), experiment = own, historical = old,
-    before = (old - own) / terms$reader$scaler$spread, after = terms$overlap$imbalance
+    covariate = as.character(names(scaler$centre)), experiment = own, historical = old,
+    before = (old - own) / scaler$spread, after = terms$overlap$imbalance
   )))
 }
 
@@ -48,7 +56,7 @@ with_weight <- function(fit, terms) {
     scale = used$scale, reach = used$reach, tilts = used$tilts, reader = terms$reader,
     ratio = terms$overlap$ratio
   )
-  x <- terms$study$x
+  x <- frame_rows(terms$study$x, spaced_rows(study_size(terms$study), max_profile_rows))
   weights <- weight_at(fit$weight, x)
   fit$profiles <- Map(weight_profile, frame_columns(x, names(x$specs)), x$specs, list(weights))
   fit

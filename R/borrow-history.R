@@ -84,12 +84,10 @@ history_rows <- function(history, rows) {
 }
 
 # Matches rows on one number that mixes outcome and covariates.
-check_separate_rows <- function(study, history, designs) {
+check_separate_rows <- function(study, history, features) {
   if (sum(study$y %in% history$y) < 3) return(invisible())
-  keys <- Map(function(key, design) {
-    for (j in seq_len(ncol(design))) key <- key + sqrt(j + pi) * design[, j]
-    key
-  }, list(study$y, history$y), designs)
+  mix <- sqrt(seq_along(features[[1]]$centre) + pi)
+  keys <- Map(`+`, list(study$y, history$y), lapply(features, feature_index_cpp, mix))
   for (arm in 0:1) {
     copies <- count_copies(keys[[1]][study$treated == arm], keys[[2]])
     if (copies == 0) next

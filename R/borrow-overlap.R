@@ -36,14 +36,14 @@ is_supported <- function(support, x) {
 
 # Plain data that gives mu(s), the experiment's density over the history's, at any row.
 # A built-in learner is used whatever the study's, because the fit keeps this model.
-fit_density_ratio <- function(study, history, designs) {
+fit_density_ratio <- function(study, history, features) {
   samples <- list(study, history)
   rows <- lapply(samples, function(sample) spaced_rows(study_size(sample), max_ratio_rows))
   weights <- Map(function(sample, at) sample$weights[at], samples, rows)
   units <- Map(function(sample, at) sample$cluster[at] %||% at, samples, rows)
   model <- fit_learner(
     if (identical(study$learner, "linear")) "linear" else "additive",
-    do.call(rbind, Map(function(x, at) x[at, , drop = FALSE], designs, rows)),
+    do.call(rbind, Map(function(own, at) feature_rows(own, at)$design, features, rows)),
     rep(c(1, 0), lengths(rows)), unlist(weights),
     if (!is.null(study$cluster %||% history$cluster)) c(units[[1]], -units[[2]])
   )
@@ -61,8 +61,8 @@ spaced_rows <- function(size, count) {
   which((seq_len(size) * (sqrt(5) - 1) / 2) %% 1 < count / size)
 }
 
-density_ratio <- function(ratio, design) {
-  exp(pmin.int(predict_learner(ratio$model, design, "link"), 30)) / ratio$prior_odds
+density_ratio <- function(ratio, features) {
+  exp(pmin.int(predict_learner(ratio$model, features$design, "link"), 30)) / ratio$prior_odds
 }
 
 # The most that may be borrowed at a row: 1, falling to 0 as the history runs out.
@@ -73,58 +73,40 @@ overlap_taper <- function(ratio, mu, supported = TRUE) {
 # Corrects `mass` on the history so that its total and its covariate means equal those of `target`
 # on the experiment (Deville and Sarndal, 1992). Then no linear error in either nuisance model
 # becomes a bias, and extrapolation shows in the variance.
-calibrate <- function(mass, x, target, target_x, gram = weighted_gram(x, mass)) {
+calibrate <- function(mass, features, target, target_features,
+                      gram = feature_gram(features, mass)) {
   total <- sum(target)
   if (total == 0 || sum(mass) == 0) return(0 * mass)
-  gram <- gram / sum(mass)
-  mass <- mass / sum(mass)
-  if (ncol(x) == 0) return(total * mass)
-  centre <- drop(crossprod(x, mass))
-  spread <- gram - tcrossprod(centre)
-  imbalance <- drop(crossprod(target_x, target)) / total - centre
-  slopes <- solve(spread + diag(0.01 / length(mass), ncol(x)), imbalance, tol = 0)
-  total * mass * (1 + drop(x %*% slopes) - sum(centre * slopes))
+  if (length(gram) == 0) return(total * mass / sum(mass))
+  centre <- feature_means(features, mass)
+  spread <- gram / sum(mass) - tcrossprod(centre) + diag(0.01 / length(mass), length(centre))
+  slopes <- solve(spread, feature_means(target_features, target) - centre, tol = 0)
+  total / sum(mass) * mass * (1 + feature_index_cpp(features, slopes) - sum(centre * slopes))
 }
-
-weighted_gram <- function(x, weights) crossprod(x * sqrt(weights))
-
-# Plain data that standardises the encoded covariates by the experiment's means and spreads.
-new_scaler <- function(design) {
-  centre <- colMeans(design)
-  spread <- sqrt(colMeans((design - rep(centre, each = nrow(design)))^2))
-  list(centre = centre, spread = ifelse(spread > 1e-12 * abs(centre), spread, Inf))
-}
-
-standardise <- function(scaler, design) {
-  for (j in seq_len(ncol(design))) {
-    design[, j] <- (design[, j] - scaler$centre[j]) / scaler$spread[j]
-  }
-  design
-}
-
-weighted_means <- function(x, weights) drop(crossprod(x, weights)) / sum(weights)
 
 effective_size <- function(weights) if (any(weights != 0)) sum(weights)^2 / sum(weights^2) else 0
 
 # Each row's `mass`, its weight in a sum over its sample when all that may be borrowed is.
 # `tapered` leaves out the rows with no counterpart, and `whole` extrapolates to them.
-weigh_samples <- function(study, history, designs, scaled) {
-  ratio <- fit_density_ratio(study, history, designs)
-  mu <- lapply(designs, density_ratio, ratio = ratio)
+weigh_samples <- function(study, history, features) {
+  ratio <- fit_density_ratio(study, history, features)
+  mu <- lapply(features, density_ratio, ratio = ratio)
   taper <- overlap_taper(ratio, mu[[1]], is_supported(ratio$support, study$x))
   own <- study$weights / study_size(study)
   old <- history$weights * mu[[2]]
   tapered_old <- old * overlap_taper(ratio, mu[[2]])
   if (sum(tapered_old) == 0) taper[] <- 0
+  tapered_own <- own * taper
   masses <- function(target, mass, gram) {
-    list(target, calibrate(mass, scaled[[2]], target, scaled[[1]], gram))
+    list(target, calibrate(mass, features[[2]], target, features[[1]], gram))
   }
-  gram <- weighted_gram(scaled[[2]], tapered_old)
+  gram <- feature_gram(features[[2]], tapered_old)
   cut <- which(old > tapered_old)
-  whole_gram <- gram + weighted_gram(scaled[[2]][cut, , drop = FALSE], old[cut] - tapered_old[cut])
+  whole_gram <- gram + feature_gram(feature_rows(features[[2]], cut), old[cut] - tapered_old[cut])
   list(
     ratio = ratio, whole = masses(own, old, whole_gram),
-    tapered = masses(own * taper, tapered_old, gram), unmatched = 1 - sum(own * taper),
-    imbalance = weighted_means(scaled[[2]], tapered_old) - weighted_means(scaled[[1]], own * taper)
+    tapered = masses(tapered_own, tapered_old, gram), unmatched = 1 - sum(tapered_own),
+    imbalance = feature_means(features[[2]], tapered_old) -
+      feature_means(features[[1]], tapered_own)
   )
 }

@@ -23,7 +23,7 @@ thin_history <- function(sample, units) {
   gap <- sample$gap[rows] * sqrt(length(sample$inflation) / length(units))
   cluster <- sample$cluster[rows]
   list(
-    features = sample$features[rows, , drop = FALSE], weight = weight, effect = 0 * weight,
+    features = feature_rows(sample$features, rows), weight = weight, effect = 0 * weight,
     gap = gap + (sum(sample$gap) - sum(gap)) * weight,
     cluster = if (!is.null(cluster)) match(cluster, unique(cluster))
   )
@@ -32,7 +32,7 @@ thin_history <- function(sample, units) {
 best_tilt <- function(samples, criterion, columns, starts) {
   narrowed <- lapply(samples, function(sample) {
     list(
-      features = tilt_features(sample$features, columns), weight = sample$weight,
+      features = tilt_features_cpp(sample$features, columns), weight = sample$weight,
       effect = sample$effect, gap = sample$gap, cluster = sample$cluster %||% integer()
     )
   })
@@ -42,19 +42,16 @@ best_tilt <- function(samples, criterion, columns, starts) {
 }
 
 screen_features <- function(trends, candidates, what) {
-  if (is.null(trends) || length(candidates) == 0) return(integer())
+  if (length(candidates) == 0) return(integer())
   limit <- stats::qnorm(entry_levels[[what]] / (2 * length(candidates)), lower.tail = FALSE)
   candidates[which(abs(trends[candidates]) > limit)]
 }
 
 # For each feature, a z statistic for the sum over clusters of multiplier * sum(value * feature).
-feature_trends <- function(samples, values, multipliers = list(1, 1)) {
-  centre <- weighted_means(samples[[1]]$features, samples[[1]]$mass)
+feature_trends <- function(samples, values, multipliers = list(NULL, NULL)) {
+  centre <- feature_means(samples[[1]]$features, samples[[1]]$mass)
   sums <- Map(function(sample, value, multiplier) {
-    vapply(seq_along(centre), function(j) {
-      part <- cluster_sums((sample$features[, j] - centre[j]) * value, sample$cluster) * multiplier
-      c(sum(part), crossprod(part))
-    }, numeric(2))
+    feature_sums(sample$features, value, centre, sample$cluster, multiplier)
   }, samples, values, multipliers)
   total <- sums[[1]] + sums[[2]]
   total[1, ] / sqrt(total[2, ])

@@ -86,15 +86,14 @@ history_terms <- function(terms, history, settings) {
   if (!is_enough_history(alike)) return(terms)
   encoder <- new_encoder(study$x)
   designs <- lapply(list(study$x, alike$x), encode, encoder = encoder)
-  if (!isTRUE(settings$resampled)) check_separate_rows(study, alike, designs)
   scaler <- new_scaler(designs[[1]])
-  scaled <- lapply(designs, standardise, scaler = scaler)
-  terms$overlap <- weigh_samples(study, alike, designs, scaled)
+  terms$features <- lapply(designs, new_features, scaler)
+  if (!isTRUE(settings$resampled)) check_separate_rows(study, alike, terms$features)
+  terms$overlap <- weigh_samples(study, alike, terms$features)
   labels <- lapply(encoder, `[[`, "labels")
   owners <- as.character(rep(names(labels), lengths(labels)))
   terms$reader <- list(specs = study$x$specs, encoder = encoder, scaler = scaler, owners = owners)
   terms$candidates <- which(owners %in% covariates)
-  terms$features <- scaled
   outcome_terms(terms, alike, designs, settings$prognostic)
 }
 
@@ -125,11 +124,9 @@ historical_regression <- function(study, history, designs) {
   fitted <- list(0, history$y)
   for (k in seq_len(count)) {
     held <- fold == k
-    rows <- which(!held)[spaced_rows(sum(!held), max(max_regression_rows, study_size(study)))]
-    model <- fit_learner(
-      study$learner, designs[[2]][rows, , drop = FALSE], history$y[rows], history$weights[rows],
-      history$cluster[rows]
-    )
+    rows <- which(!held)[spaced_rows(sum(!held), max_regression_rows)]
+    weights <- replace(numeric(length(held)), rows, history$weights[rows])
+    model <- fit_learner(study$learner, designs[[2]], history$y, weights, history$cluster)
     fitted[[1]] <- fitted[[1]] + predict_learner(model, designs[[1]]) / count
     fitted[[2]][held] <- predict_learner(model, designs[[2]][held, , drop = FALSE])
   }

@@ -18,13 +18,16 @@ choose_weights <- function(terms, methods, settings) {
   delayedAssign("none", list(moments = experiment_moments(terms), reach = "none"))
   delayedAssign("whole", new_direction(terms, "whole"))
   delayedAssign("tapered", least_variance_direction(new_direction(terms, "tapered"), terms))
+  delayedAssign("search", shift_search(tapered, terms))
   slim <- function(direction) direction[names(direction) != "samples"]
   lapply(stats::setNames(nm = methods), function(name) {
     method <- borrow_methods[[name]]
     if (name == "edo") return(list(trusted = list(moments = experiment_moments(terms$edo))))
     if (is.null(terms$history)) return(list(trusted = none))
     trusted <- if (method$reach == "whole") whole else tapered
-    guarded <- if (method$bias != "none") guard_direction(trusted, terms, method, settings)
+    guarded <- if (method$bias != "none") {
+      guard_direction(trusted, if (method$reach == "tapered") search, terms, method, settings)
+    }
     list(trusted = slim(trusted), guarded = slim(guarded), fixed = name == "hdb")
   })
 }
@@ -47,20 +50,27 @@ least_variance_direction <- function(direction, terms) {
   if (tilt$peak > 0) tilt_direction(direction, tilt, terms) else direction
 }
 
-guard_direction <- function(direction, terms, method, settings) {
+# The samples to search, and the features along which the shift changes.
+shift_search <- function(direction, terms) {
+  samples <- search_samples(direction, terms)
+  trends <- shift_trends(samples, direction$moments)
+  columns <- screen_features(trends, terms$candidates, "shift")
+  list(samples = samples, columns = columns, trends = trends[columns])
+}
+
+# With no `search`, the direction keeps its shape.
+guard_direction <- function(direction, search, terms, method, settings) {
   quantiles <- bound_quantiles(direction, terms, method, settings)
   bias_bound <- function(moments) abs(moments$gap) + quantiles[1] * sqrt(moments$variance[3])
-  delayedAssign("samples", search_samples(direction, terms))
-  trends <- if (method$reach == "tapered") shift_trends(samples, direction$moments)
-  columns <- screen_features(trends, terms$candidates, "shift")
+  is_tilted <- length(search$columns) > 0
   peak <- 1
-  if (length(columns) > 0 || quantiles[2] > 0) {
+  if (is_tilted || quantiles[2] > 0) {
     moments <- direction$moments
-    starts <- tilt_starts(best_scale(moments, bias_bound(moments)), trends[columns])
+    starts <- tilt_starts(best_scale(moments, bias_bound(moments)), search$trends)
     criterion <- new_criterion(TRUE, quantiles, ridge = 1e-4 * moments$variance[1])
-    tilt <- best_tilt(samples, criterion, columns, starts)
+    tilt <- best_tilt(search$samples, criterion, search$columns, starts)
     peak <- tilt$peak
-    if (length(columns) > 0 && peak > 0) direction <- tilt_direction(direction, tilt, terms)
+    if (is_tilted && peak > 0) direction <- tilt_direction(direction, tilt, terms)
   }
   # A bound on the variance also overstates what borrowing saves, so it may only lower the scale.
   bias <- bias_bound(direction$moments)
@@ -78,15 +88,24 @@ tilt_starts <- function(scale, trends) {
   cbind(flat, c(-4, steep), c(-4, -steep))
 }
 
+# Rows are encoded this many at a time, so that a prediction needs little memory.
+weight_block_rows <- 4096
+
 # w(s) on the rows of a frame.
 weight_at <- function(weight, x) {
   share <- rep(weight$scale, frame_size(x))
   if (weight$scale == 0 || weight$reach == "whole") return(1 - share)
-  design <- encode(weight$reader$encoder, x)
-  ratio <- weight$ratio
-  mu <- density_ratio(ratio, design)
-  share <- share * overlap_taper(ratio, mu, is_supported(ratio$support, x))
-  features <- standardise(weight$reader$scaler, design)
-  for (tilt in weight$tilts) share <- share * tilt_share(tilt, features)
+  for (block in seq_len(ceiling(length(share) / weight_block_rows))) {
+    rows <- seq((block - 1) * weight_block_rows + 1, min(block * weight_block_rows, length(share)))
+    share[rows] <- weight$scale * weight_shape(weight, frame_rows(x, rows))
+  }
   1 - share
+}
+
+weight_shape <- function(weight, x) {
+  features <- new_features(encode(weight$reader$encoder, x), weight$reader$scaler)
+  ratio <- weight$ratio
+  shape <- overlap_taper(ratio, density_ratio(ratio, features), is_supported(ratio$support, x))
+  for (tilt in weight$tilts) shape <- shape * tilt_share(tilt, features)
+  shape
 }

@@ -35,6 +35,66 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// tilt_features_cpp
+arma::mat tilt_features_cpp(const Rcpp::List& features, const arma::uvec& columns);
+RcppExport SEXP _safepolicy_tilt_features_cpp(SEXP featuresSEXP, SEXP columnsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type features(featuresSEXP);
+    Rcpp::traits::input_parameter< const arma::uvec& >::type columns(columnsSEXP);
+    rcpp_result_gen = Rcpp::wrap(tilt_features_cpp(features, columns));
+    return rcpp_result_gen;
+END_RCPP
+}
+// borrowed_share_cpp
+Rcpp::NumericVector borrowed_share_cpp(const arma::mat& features, const arma::vec& theta);
+RcppExport SEXP _safepolicy_borrowed_share_cpp(SEXP featuresSEXP, SEXP thetaSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const arma::mat& >::type features(featuresSEXP);
+    Rcpp::traits::input_parameter< const arma::vec& >::type theta(thetaSEXP);
+    rcpp_result_gen = Rcpp::wrap(borrowed_share_cpp(features, theta));
+    return rcpp_result_gen;
+END_RCPP
+}
+// feature_sums_cpp
+Rcpp::NumericMatrix feature_sums_cpp(const Rcpp::List& features, SEXP offset, SEXP value, const Rcpp::IntegerVector& cluster, const Rcpp::NumericVector& multiplier, const int threads);
+RcppExport SEXP _safepolicy_feature_sums_cpp(SEXP featuresSEXP, SEXP offsetSEXP, SEXP valueSEXP, SEXP clusterSEXP, SEXP multiplierSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type features(featuresSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type offset(offsetSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type value(valueSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type cluster(clusterSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type multiplier(multiplierSEXP);
+    Rcpp::traits::input_parameter< const int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(feature_sums_cpp(features, offset, value, cluster, multiplier, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// feature_gram_cpp
+Rcpp::NumericMatrix feature_gram_cpp(const Rcpp::List& features, SEXP weight, const int threads);
+RcppExport SEXP _safepolicy_feature_gram_cpp(SEXP featuresSEXP, SEXP weightSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type features(featuresSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weight(weightSEXP);
+    Rcpp::traits::input_parameter< const int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(feature_gram_cpp(features, weight, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// feature_index_cpp
+std::vector<double> feature_index_cpp(const Rcpp::List& features, SEXP slopes);
+RcppExport SEXP _safepolicy_feature_index_cpp(SEXP featuresSEXP, SEXP slopesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type features(featuresSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type slopes(slopesSEXP);
+    rcpp_result_gen = Rcpp::wrap(feature_index_cpp(features, slopes));
+    return rcpp_result_gen;
+END_RCPP
+}
 // power_sums_cpp
 Rcpp::List power_sums_cpp(const arma::vec& effect, const arma::vec& gap, const arma::vec& scale);
 RcppExport SEXP _safepolicy_power_sums_cpp(SEXP effectSEXP, SEXP gapSEXP, SEXP scaleSEXP) {
@@ -249,6 +309,11 @@ END_RCPP
 static const R_CallMethodDef CallEntries[] = {
     {"_safepolicy_borrow_objective_cpp", (DL_FUNC) &_safepolicy_borrow_objective_cpp, 3},
     {"_safepolicy_borrow_optimum_cpp", (DL_FUNC) &_safepolicy_borrow_optimum_cpp, 3},
+    {"_safepolicy_tilt_features_cpp", (DL_FUNC) &_safepolicy_tilt_features_cpp, 2},
+    {"_safepolicy_borrowed_share_cpp", (DL_FUNC) &_safepolicy_borrowed_share_cpp, 2},
+    {"_safepolicy_feature_sums_cpp", (DL_FUNC) &_safepolicy_feature_sums_cpp, 6},
+    {"_safepolicy_feature_gram_cpp", (DL_FUNC) &_safepolicy_feature_gram_cpp, 3},
+    {"_safepolicy_feature_index_cpp", (DL_FUNC) &_safepolicy_feature_index_cpp, 2},
     {"_safepolicy_power_sums_cpp", (DL_FUNC) &_safepolicy_power_sums_cpp, 3},
     {"_safepolicy_fit_regression_cpp", (DL_FUNC) &_safepolicy_fit_regression_cpp, 7},
     {"_safepolicy_predict_regression_cpp", (DL_FUNC) &_safepolicy_predict_regression_cpp, 3},

@@ -12,20 +12,13 @@ namespace {
 constexpr double kRounding = 0.01;
 // A weight gains a small part of the objective. Magnified, BFGS's first steps are long enough.
 constexpr double kMagnification = 10;
+constexpr double kFarthest = 4;  // In standard deviations.
 
 arma::vec cluster_totals(arma::vec values, const arma::uvec& cluster) {
   if (cluster.is_empty()) return values;
   arma::vec totals(cluster.max() + 1, arma::fill::zeros);
   for (arma::uword row = 0; row < values.n_elem; ++row) totals[cluster[row]] += values[row];
   return totals;
-}
-
-arma::vec borrowed_share(const arma::mat& features, const arma::vec& theta) {
-  arma::vec share(features.n_rows);
-  if (features.n_cols == 0) return share.fill(1 / (1 + std::exp(-theta[0])));
-  share = features * theta.tail(features.n_cols);
-  share = 1 / (1 + arma::exp(-theta[0] - share));
-  return share;
 }
 
 // One sample's part of the objective at one weight.
@@ -99,6 +92,26 @@ SquaredBound squared_bias_bound(const double bias, const double variance, const 
 
 }  // namespace
 
+arma::mat tilt_features(const Features& features, const arma::uvec& columns) {
+  arma::mat clipped(features.design.rows, columns.n_elem, arma::fill::none);
+  double* out = clipped.memptr();
+  for (const arma::uword column : columns) {
+    const auto feature = features.column(column);
+    for (arma::uword row = 0; row < clipped.n_rows; ++row) {
+      *out++ = std::clamp(feature(row), -kFarthest, kFarthest);
+    }
+  }
+  return clipped;
+}
+
+arma::vec borrowed_share(const arma::mat& features, const arma::vec& theta) {
+  arma::vec share(features.n_rows);
+  if (features.n_cols == 0) return share.fill(1 / (1 + std::exp(-theta[0])));
+  share = features * theta.tail(features.n_cols);
+  share = 1 / (1 + arma::exp(-theta[0] - share));
+  return share;
+}
+
 ValueAndGradient borrow_objective(const std::vector<BorrowSample>& samples,
                                   const BorrowCriterion& criterion, const arma::vec& theta) {
   std::vector<SampleFit> fits;
@@ -125,13 +138,14 @@ ValueAndGradient borrow_objective(const std::vector<BorrowSample>& samples,
 }
 
 arma::vec borrow_optimum(const std::vector<BorrowSample>& samples, const BorrowCriterion& criterion,
-                         const arma::mat& starts) {
+                         const arma::mat& starts, Monitor& monitor) {
   arma::vec best(starts.n_rows, arma::fill::zeros);
   best[0] = -arma::datum::inf;
   const double unborrowed = borrow_objective(samples, criterion, best).value;
   if (unborrowed <= 0) return best;
   const double scale = kMagnification / unborrowed;
   const auto scaled = [&](const std::vector<double>& theta, std::vector<double>& gradient) {
+    monitor.check();
     const ValueAndGradient at = borrow_objective(samples, criterion, arma::vec(theta));
     std::transform(at.gradient.begin(), at.gradient.end(), gradient.begin(),
                    [scale](const double part) { return scale * part; });

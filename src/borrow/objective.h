@@ -7,7 +7,16 @@
 
 #include <vector>
 
+#include "borrow/features.h"
+#include "search/monitor.h"
+
 namespace safepolicy {
+
+// Some of the features, clipped so that one far-out row cannot set a weight's peak.
+arma::mat tilt_features(const Features& features, const arma::uvec& columns);
+
+// 1 - w at each row, for theta = (intercept, slopes).
+arma::vec borrowed_share(const arma::mat& features, const arma::vec& theta);
 
 // One of the independent samples. Its part of the estimate is sum(effect + share * gap).
 struct BorrowSample {  // NOLINT(bugprone-exception-escape): Armadillo's moves may allocate.
@@ -38,7 +47,7 @@ ValueAndGradient borrow_objective(const std::vector<BorrowSample>& samples,
 // The best local minimum from the columns of `starts`. Borrowing nothing is always a candidate,
 // and has an intercept of minus infinity.
 arma::vec borrow_optimum(const std::vector<BorrowSample>& samples, const BorrowCriterion& criterion,
-                         const arma::mat& starts);
+                         const arma::mat& starts, Monitor& monitor);
 
 }  // namespace safepolicy
 

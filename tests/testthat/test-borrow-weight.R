@@ -55,6 +55,17 @@ test_that("the optimiser is as good as a grid, and borrows nothing where borrowi
   expect_identical(borrow_optimum_cpp(harmful, criterion, tilt_starts(0.1, 1)), c(-Inf, 0))
 })
 
+test_that("the optimiser gives up where the objective overflows", {
+  set.seed(8)
+  samples <- list(random_sample(60, 1, FALSE), random_sample(200, 1, FALSE))
+  samples[[1]]$features[1] <- 1e300
+  samples[[1]]$gap <- 1e10 * samples[[1]]$gap
+  criterion <- new_criterion(TRUE, c(1.645, 1.645))
+  at_start <- borrow_objective_cpp(samples, criterion, c(0, 0))
+  expect_true(is.finite(at_start$value) && is.infinite(at_start$gradient[2]))
+  expect_identical(borrow_optimum_cpp(samples, criterion, cbind(c(0, 0))), c(-Inf, 0))
+})
+
 test_that("constant weights match their closed forms", {
   set.seed(3)
   case <- borrow_case(formula = y ~ 1, scores = "ipw", shift = function(data) 0.4)
@@ -121,7 +132,7 @@ test_that("a thinned history keeps the bias and the variance that the search see
   for (cluster in list(NULL, rep(1:10000, each = 2))) {
     sample <- new_sample(list(weights = runif(20000), cluster = cluster))
     sample$gap <- sample$weight * rnorm(20000, 0.1)
-    sample$features <- matrix(0, 20000, 0)
+    sample$features <- list(design = matrix(0, 20000, 0))
     thin <- thin_history(sample, spaced_rows(length(sample$inflation), 4000))
     variance <- function(rows) sum(cluster_sums(centred_gap(rows), rows$cluster)^2)
     expect_equal(sum(thin$gap), sum(sample$gap))

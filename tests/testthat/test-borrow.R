@@ -120,7 +120,8 @@ test_that("calibration balances the covariates exactly", {
   set.seed(9)
   x <- matrix(rnorm(600), 200)
   target_x <- matrix(rnorm(150, 0.5), 50)
-  mass <- calibrate(runif(200), x, rep(0.01, 50), target_x)
+  features <- lapply(list(x, target_x), new_features, new_scaler(target_x))
+  mass <- calibrate(runif(200), features[[1]], rep(0.01, 50), features[[2]])
   expect_equal(c(sum(mass), colSums(mass * x)), 0.5 * c(1, colMeans(target_x)), tolerance = 1e-3)
 })
 

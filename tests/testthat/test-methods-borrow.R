@@ -33,6 +33,8 @@ test_that("predict() reads new rows by name, and borrows nothing for an unknown 
   fit <- borrow_ate(case$study, case$historical)
   rows <- case$data[1:4, ]
   expect_identical(predict(fit, rev(rows[1:3])), predict(fit, rows))
+  many <- rep_len(1:3, 2 * weight_block_rows + 1)
+  expect_equal(predict(fit, rows[many, ]), predict(fit, rows)[many])
   expect_identical(predict(fit, rows[0, ]), numeric())
   expect_identical(predict(fit, transform(rows, site = "east")), rep(1, 4))
   expect_identical(predict(fit, transform(rows, age = NA)), rep(1, 4))
