@@ -4,8 +4,9 @@
 #' All methods, drifts and bounds share each run's data, so their differences are precise.
 #'
 #' The runs use the current [future::plan()], on one machine or a cluster, and give the same result
-#' on any plan after the same [set.seed()]. A design that runs in other processes must carry what it
-#' needs: make it inside a function, and write `safepolicy::policy_study()` in full.
+#' on any plan after the same [set.seed()]. Other processes get the workspace objects and the
+#' packages that `design` names, and use one thread each. Progress goes through
+#' [progressr::handlers()].
 #'
 #' @param design A function of no arguments that draws one data set, or the result of
 #'   [pilot_design()]. It returns a list of `study`, a [policy_study()]; `effect`, the true average
@@ -52,7 +53,8 @@ simulate_borrowing <- function(design, drift, methods = "pessimistic", max_bias 
   )
   cells$max_bias[cells$method == "edo"] <- Inf
   cells <- unique(cells)[c("method", "max_bias", "drift")]
-  results <- run_replicates(runs, borrowing_run(design, cells, level, borrow_settings(...)))
+  run <- borrowing_run(design, cells, level, borrow_settings(...))
+  results <- run_replicates(runs, run, design)
   summarise_runs(cells, simplify2array(results, except = NULL), level)
 }
 

@@ -1,26 +1,44 @@
 # Runs fun(1), ..., fun(count) on the current future plan. Each call has its own random stream,
-# so the list that comes back is the same on any plan.
-run_replicates <- function(count, fun) {
-  force(fun)
+# so the list that comes back is the same on any plan. `users_code` is what `fun` calls that a user
+# may have written, such as a learner.
+run_replicates <- function(count, fun, users_code = NULL) {
   # future's own limit would refuse a large study, even on the sequential plan.
   rlang::local_options(future.globals.maxSize = getOption("future.globals.maxSize", Inf))
-  progressr::with_progress(handlers = progressr::handler_cli(show_after = 2), {
-    tick <- progressr::progressor(steps = count)
-    future.apply::future_lapply(seq_len(count), ticking(fun, tick), future.seed = TRUE)
+  needs <- workspace_needs(users_code)
+  threads <- if (future::nbrOfWorkers() > 1) 1L else default_threads()
+  with_default_progress({
+    task <- replicate_task(fun, progressr::progressor(steps = count), threads)
+    future.apply::future_lapply(seq_len(count), task,
+      future.seed = TRUE, future.globals = needs$globals, future.packages = needs$packages
+    )
   })
 }
 
-ticking <- function(fun, tick) {
-  force(fun)
-  force(tick)
+# A worker has its own options, and the other workers want the other cores.
+replicate_task <- function(fun, tick, threads) {
+  list(fun, tick, threads) # forced, so that a worker is not sent the caller's frame
   function(index) {
-    on.exit(tick())
-    fun(index)
+    rlang::local_options(safepolicy.threads = threads)
+    result <- fun(index)
+    tick()
+    result
   }
 }
 
-# A worker has none of the workspace, so a user's learner takes along the objects that it names.
-portable_study <- function(study) {
-  if (!inherits(future::plan(), "sequential")) study$learner <- self_contained(study$learner, Inf)
-  study
+# The workspace objects and the packages that a user's function names. Left to itself, future would
+# also put our own variables in a worker's workspace, in place of any of the same name.
+workspace_needs <- function(code) {
+  if (!is.function(code) || inherits(future::plan(), "sequential")) return(list(globals = FALSE))
+  holder <- list2env(list(.users_code = code), parent = baseenv())
+  found <- future::getGlobalsAndPackages(quote(.users_code()), holder)
+  names <- intersect(names(found$globals), names(globalenv()))
+  globals <- if (length(names) > 0) mget(names, globalenv()) else FALSE
+  list(globals = globals, packages = found$packages)
+}
+
+# progressr leaves the display to the user. One who has chosen none still gets a bar at the console.
+with_default_progress <- function(code) {
+  if (!rlang::is_interactive() || progressr::handlers(global = NA)) return(code)
+  bar <- progressr::handler_cli(show_after = 2)
+  progressr::with_progress(code, progressr::handlers(default = bar))
 }

@@ -118,9 +118,8 @@ new_path <- function(path, class, study, is_gain) {
 
 # A learner is a function(part, rows) that gives a search's result for each point of the grid.
 learn_without <- function(study, folds, learner) {
-  study <- portable_study(study)
-  force(learner)
-  run_replicates(length(folds), function(index) {
+  list(study, learner) # forced, so that a worker is not sent the caller's frame
+  run_replicates(length(folds), users_code = study$learner, function(index) {
     rows <- study$fold != folds[index]
     learner(study_rows(study, rows), rows)
   })

@@ -49,8 +49,9 @@ All methods, drifts and bounds share each run's data, so their differences are p
 }
 \details{
 The runs use the current \code{\link[future:plan]{future::plan()}}, on one machine or a cluster, and give the same result
-on any plan after the same \code{\link[=set.seed]{set.seed()}}. A design that runs in other processes must carry what it
-needs: make it inside a function, and write \code{safepolicy::policy_study()} in full.
+on any plan after the same \code{\link[=set.seed]{set.seed()}}. Other processes get the workspace objects and the
+packages that \code{design} names, and use one thread each. Progress goes through
+\code{\link[progressr:handlers]{progressr::handlers()}}.
 }
 \examples{
 design <- function() {

@@ -41,16 +41,36 @@ test_that("a pilot design has the effect, the drift and the noise asked for", {
   expect_error(simulate_borrowing(function() binary, NA), "drift")
 })
 
-test_that("the result is the same in other processes", {
-  skip_if_not_installed("future")
+test_that("the result is the same in other processes, where a design keeps its own workspace", {
   set.seed(4)
-  design <- pilot_design(y ~ age + site, borrow_rows(100, 0), 40, 100, effect = 1)
+  pilot <- pilot_design(y ~ age + site, borrow_rows(100, 0), 40, 100, effect = 1)
+  # `level` and `design` are also the names of arguments.
+  in_workspace <- function(code) eval(substitute(code), globalenv())
+  rlang::local_bindings(level = 50, cutoff = 0.2, .env = globalenv(), design = in_workspace(
+    function(n) data.frame(x = rnorm(n), treat = 0:1, y = level * 0:1 + rnorm(n))
+  ))
+  own <- in_workspace(function() {
+    study <- policy_study(y ~ I(x > cutoff), design(40), "treat", propensity = 0.5)
+    list(study = study, historical = subset(design(60), treat == 0), effect = 50)
+  })
   run <- function() {
     set.seed(5)
-    simulate_borrowing(design, c(0, 1), runs = 6)
+    list(lapply(c(own, pilot), simulate_borrowing, c(0, 1), runs = 6), runif(1), RNGkind())
   }
   here <- run()
+  expect_lt(max(abs(here[[1]][[1]]$bias)), 1)
   previous <- future::plan(future::multisession, workers = 2)
-  on.exit(future::plan(previous))
+  withr::defer(future::plan(previous))
   expect_identical(run(), here)
+  expect_identical(run_replicates(2, function(index) default_threads()), list(1L, 1L))
+})
+
+test_that("progress goes to the handler that the user chose", {
+  rlang::local_interactive()
+  steps <- NULL
+  record <- list(update = function(state, ...) steps <<- c(steps, state$step))
+  handler <- progressr::make_progression_handler("record", record, enable = TRUE, interval = 0)
+  withr::local_options(progressr.handlers = list(handler), progressr.enable = TRUE)
+  run_replicates(3, identity)
+  expect_true(all(1:2 %in% steps))
 })
