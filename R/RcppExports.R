@@ -69,8 +69,8 @@ best_quadrant_within_cpp <- function(columns, scores, constraint, prices, to_bea
     .Call(`_safepolicy_best_quadrant_within_cpp`, columns, scores, constraint, prices, to_beat, threads, progress)
 }
 
-best_tree_within_cpp <- function(columns, scores, constraint, prices, to_beat, min_leaf, progress) {
-    .Call(`_safepolicy_best_tree_within_cpp`, columns, scores, constraint, prices, to_beat, min_leaf, progress)
+best_tree_within_cpp <- function(columns, scores, constraint, prices, to_beat, min_leaf, threads, progress) {
+    .Call(`_safepolicy_best_tree_within_cpp`, columns, scores, constraint, prices, to_beat, min_leaf, threads, progress)
 }
 
 best_half_plane_cpp <- function(x, y, scores, constraint, to_beat, threads, progress) {

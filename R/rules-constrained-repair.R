@@ -1,36 +1,40 @@
 # A Lagrangian search reaches only the corners of a convex hull, which can leave much of a budget
 # unused. A repair moves one test at a time to its best place within the constraint.
 
-max_repair_moves <- 6
-
 # The first of `promising` is feasible. Within a thousandth of the bound, little is left to repair.
-best_repaired <- function(promising, problem, bound) {
+best_repaired <- function(promising, problem, bound, moves) {
   best <- promising[[1]]
   for (assessed in promising) {
-    best <- best_feasible(list(best, repair_rule(problem$rules, problem, assessed)))
+    best <- best_feasible(list(best, repair_rule(problem$rules, problem, assessed, moves)))
     if (isTRUE(bound - best$value < abs(bound) / 1000)) break
   }
   best
 }
 
 # Takes an assessed rule, feasible or not, and returns one of the same class that is no worse.
-repair_rule <- function(rules, problem, assessed) UseMethod("repair_rule")
+repair_rule <- function(rules, problem, assessed, moves) UseMethod("repair_rule")
 
 #' @export
-repair_rule.policy_rules <- function(rules, problem, assessed) {
-  move_tests(problem, assessed, depth = 0, min_leaf = 0)
+repair_rule.policy_rules <- function(rules, problem, assessed, moves) assessed
+
+#' @export
+repair_rule.threshold_rules <- function(rules, problem, assessed, moves) {
+  move_tests(problem, assessed, moves, depth = 0, min_leaf = 0)
 }
 
 #' @export
-repair_rule.linear_rules <- function(rules, problem, assessed) {
+repair_rule.quadrant_rules <- repair_rule.threshold_rules
+
+#' @export
+repair_rule.linear_rules <- function(rules, problem, assessed, moves) {
   if (!inherits(assessed$rule$test, "test_linear")) return(assessed)
   parts <- assessed$rule$test$parts
   assess_rule(rule_at_gap(parts, best_gap(parts, problem), problem$x), problem)
 }
 
 # Makes the best single move until none helps. Leaves above `depth` may become branches.
-move_tests <- function(problem, assessed, depth, min_leaf) {
-  for (move in seq_len(max_repair_moves)) {
+move_tests <- function(problem, assessed, moves, depth, min_leaf) {
+  for (move in seq_len(moves)) {
     actions <- rule_actions(assessed$rule, problem$x)
     best_at <- function(rows, yes, no) best_branch(problem, actions, rows, yes, no, min_leaf)
     moved <- moved_rules(assessed$rule, problem$x, seq_along(actions), depth, best_at)

@@ -11,8 +11,8 @@ search_class.tree_rules <- function(rules, problem) {
 }
 
 #' @export
-repair_rule.tree_rules <- function(rules, problem, assessed) {
-  move_tests(problem, assessed, rules$depth, leaf_minimum(problem))
+repair_rule.tree_rules <- function(rules, problem, assessed, moves) {
+  move_tests(problem, assessed, moves, rules$depth, leaf_minimum(problem))
 }
 
 #' @export
@@ -20,7 +20,7 @@ close_gap.tree_rules <- function(rules, problem, prices) {
   if (rules$depth < 2) return(NextMethod())
   found <- best_tree_within_cpp(
     rule_columns(rules, problem$x), problem$scores, problem$constraint, prices, problem$to_beat,
-    leaf_minimum(problem), search_progress()
+    leaf_minimum(problem), default_threads(), search_progress()
   )
   rule <- if (length(found$conditions) > 0) {
     sides <- lapply(found$conditions[-1], condition_rule, problem)

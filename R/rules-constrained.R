@@ -34,15 +34,17 @@ search_binding <- function(problem, start, unconstrained) {
   best <- best_feasible(list(start, assess_rule(direct$rule, problem)))
   if (direct$exact) return(list(rule = best$rule, gap = 0))
   dual <- search_multipliers(problem, list(best, unconstrained))
-  best <- best_repaired(dual$promising, problem, dual$bound)
   # Each search rounds its scores afresh, so a smaller gap than this is no gap.
-  if (isTRUE(dual$bound - best$value <= 1e-10 * sum(abs(problem$scores)))) {
-    return(list(rule = best$rule, gap = 0))
-  }
+  has_gap <- function(best) !isTRUE(dual$bound - best$value <= 1e-10 * sum(abs(problem$scores)))
+  # The proof needs only a fair rule to beat, so a thorough repair waits until it has failed.
+  best <- best_repaired(utils::head(dual$promising, 3), problem, dual$bound, moves = 1)
+  if (!has_gap(best)) return(list(rule = best$rule, gap = 0))
   problem$to_beat <- best$value
   closed <- close_gap(problem$rules, problem, dual$prices)
+  if (closed$exact) return(list(rule = closed$rule %||% best$rule, gap = 0))
   if (!is.null(closed$rule)) best <- assess_rule(closed$rule, problem)
-  list(rule = best$rule, gap = if (closed$exact) 0 else max(0, dual$bound - best$value))
+  best <- best_repaired(unique(c(list(best), dual$promising)), problem, dual$bound, moves = 6)
+  list(rule = best$rule, gap = if (has_gap(best)) dual$bound - best$value else 0)
 }
 
 # Looks for a better rule than `problem$to_beat` among the few that the prices cannot rule out: none

@@ -232,8 +232,8 @@ BEGIN_RCPP
 END_RCPP
 }
 // best_tree_within_cpp
-Rcpp::List best_tree_within_cpp(SEXP columns, const Rcpp::NumericVector& scores, const Rcpp::Nullable<Rcpp::List>& constraint, const Rcpp::List& prices, const double to_beat, const int min_leaf, const Rcpp::Function& progress);
-RcppExport SEXP _safepolicy_best_tree_within_cpp(SEXP columnsSEXP, SEXP scoresSEXP, SEXP constraintSEXP, SEXP pricesSEXP, SEXP to_beatSEXP, SEXP min_leafSEXP, SEXP progressSEXP) {
+Rcpp::List best_tree_within_cpp(SEXP columns, const Rcpp::NumericVector& scores, const Rcpp::Nullable<Rcpp::List>& constraint, const Rcpp::List& prices, const double to_beat, const int min_leaf, const int threads, const Rcpp::Function& progress);
+RcppExport SEXP _safepolicy_best_tree_within_cpp(SEXP columnsSEXP, SEXP scoresSEXP, SEXP constraintSEXP, SEXP pricesSEXP, SEXP to_beatSEXP, SEXP min_leafSEXP, SEXP threadsSEXP, SEXP progressSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type columns(columnsSEXP);
@@ -242,8 +242,9 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const Rcpp::List& >::type prices(pricesSEXP);
     Rcpp::traits::input_parameter< const double >::type to_beat(to_beatSEXP);
     Rcpp::traits::input_parameter< const int >::type min_leaf(min_leafSEXP);
+    Rcpp::traits::input_parameter< const int >::type threads(threadsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::Function& >::type progress(progressSEXP);
-    rcpp_result_gen = Rcpp::wrap(best_tree_within_cpp(columns, scores, constraint, prices, to_beat, min_leaf, progress));
+    rcpp_result_gen = Rcpp::wrap(best_tree_within_cpp(columns, scores, constraint, prices, to_beat, min_leaf, threads, progress));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -324,7 +325,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_safepolicy_best_threshold_cpp", (DL_FUNC) &_safepolicy_best_threshold_cpp, 6},
     {"_safepolicy_best_quadrant_cpp", (DL_FUNC) &_safepolicy_best_quadrant_cpp, 5},
     {"_safepolicy_best_quadrant_within_cpp", (DL_FUNC) &_safepolicy_best_quadrant_within_cpp, 7},
-    {"_safepolicy_best_tree_within_cpp", (DL_FUNC) &_safepolicy_best_tree_within_cpp, 7},
+    {"_safepolicy_best_tree_within_cpp", (DL_FUNC) &_safepolicy_best_tree_within_cpp, 8},
     {"_safepolicy_best_half_plane_cpp", (DL_FUNC) &_safepolicy_best_half_plane_cpp, 7},
     {"_safepolicy_good_half_space_cpp", (DL_FUNC) &_safepolicy_good_half_space_cpp, 4},
     {"_safepolicy_bootstrap_quantile_cpp", (DL_FUNC) &_safepolicy_bootstrap_quantile_cpp, 3},

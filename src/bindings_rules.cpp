@@ -11,7 +11,8 @@
 #include "search/quadrant.h"
 #include "search/quantise.h"
 #include "search/threshold.h"
-#include "search/tree_within.h"
+#include "search/within/quadrant.h"
+#include "search/within/tree.h"
 
 // Every `scores` and `to_beat` here is in the whole numbers that quantise_cpp() returns.
 
@@ -124,12 +125,12 @@ Rcpp::List best_quadrant_within_cpp(SEXP columns, const Rcpp::NumericVector& sco
 Rcpp::List best_tree_within_cpp(SEXP columns, const Rcpp::NumericVector& scores,
                                 const Rcpp::Nullable<Rcpp::List>& constraint,
                                 const Rcpp::List& prices, const double to_beat, const int min_leaf,
-                                const Rcpp::Function& progress) {
+                                const int threads, const Rcpp::Function& progress) {
   const Problem problem = as_problem(scores, constraint);
   Monitor monitor(poll_with(progress));
-  return wrap_conditions(safepolicy::best_tree_within(columns_for(columns, scores), problem.rows,
-                                                      problem.constraint, as_prices(prices),
-                                                      min_leaf, std::llround(to_beat), monitor));
+  return wrap_conditions(safepolicy::best_tree_within(
+      columns_for(columns, scores), problem.rows, problem.constraint, as_prices(prices), min_leaf,
+      std::llround(to_beat), threads, monitor));
 }
 
 // [[Rcpp::export(rng = false)]]

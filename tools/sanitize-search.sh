@@ -6,7 +6,7 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
 # One translation unit compiles several times faster than many.
-printf '#include "%s"\n' "$PWD"/src/search/{column,monitor,tree/*}.cpp \
+printf '#include "%s"\n' "$PWD"/src/search/{column,monitor,split,tree/*}.cpp \
   "$PWD/tools/sanitize-search.cpp" >"$scratch/all.cpp"
 
 for sanitizers in address,undefined thread; do

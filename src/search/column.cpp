@@ -104,8 +104,6 @@ void rank_by_sorting(const Column& column, RankedColumn& ranked) {
   }
 }
 
-}  // namespace
-
 RankedColumn rank_column(const Column& column) {
   RankedColumn ranked;
   ranked.codes.resize(column.size);
@@ -113,6 +111,16 @@ RankedColumn rank_column(const Column& column) {
   if (!rank_few_values(column, ranked)) rank_by_sorting(column, ranked);
   ranked.has_missing =
       std::find(ranked.codes.begin(), ranked.codes.end(), ranked.distinct) != ranked.codes.end();
+  return ranked;
+}
+
+}  // namespace
+
+std::vector<RankedColumn> rank_each(const std::vector<Column>& columns, const int threads,
+                                    Monitor& monitor) {
+  std::vector<RankedColumn> ranked(columns.size());
+  monitor.run_tasks(static_cast<int>(columns.size()), threads,
+                    [&](const int index, int) { ranked[index] = rank_column(columns[index]); });
   return ranked;
 }
 

@@ -5,6 +5,8 @@
 #include <limits>
 #include <vector>
 
+#include "search/monitor.h"
+
 namespace safepolicy {
 
 // A view of one covariate that the caller owns. Exactly one of the two pointers is set.
@@ -35,7 +37,8 @@ struct RankedColumn {
   int code_count() const { return distinct + (has_missing ? 1 : 0); }
 };
 
-RankedColumn rank_column(const Column& column);
+std::vector<RankedColumn> rank_each(const std::vector<Column>& columns, int threads,
+                                    Monitor& monitor);
 
 // Rows by increasing code. Those with code c are rows[starts[c]], ..., rows[starts[c + 1] - 1].
 struct SortedRows {

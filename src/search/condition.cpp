@@ -1,75 +1,23 @@
 #include "search/condition.h"
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
-#include <limits>
-#include <utility>
 
 namespace safepolicy {
-namespace {
-
-// A row's value, and whether it goes left.
-using Placed = std::pair<double, bool>;
-
-void set_levels(Split& split, const int levels, const std::vector<Placed>& observed,
-                const bool left_is_larger) {
-  std::vector<bool> goes_left(levels + 1, left_is_larger);
-  for (const auto& [level, left] : observed) goes_left[static_cast<int>(level)] = left;
-  for (int level = 1; level <= levels; ++level) {
-    if (goes_left[level]) split.left_levels.push_back(level);
-  }
-}
-
-void set_cut(Split& split, const std::vector<Placed>& observed) {
-  split.right_min = std::numeric_limits<double>::infinity();
-  split.left_max = -split.right_min;
-  for (const auto& [value, left] : observed) {
-    if (left) {
-      split.left_max = std::max(split.left_max, value);
-    } else {
-      split.right_min = std::min(split.right_min, value);
-    }
-  }
-}
-
-}  // namespace
-
-std::vector<RankedColumn> rank_each(const std::vector<Column>& columns, const int threads,
-                                    Monitor& monitor) {
-  std::vector<RankedColumn> ranked(columns.size());
-  monitor.run_tasks(static_cast<int>(columns.size()), threads,
-                    [&](const int index, int) { ranked[index] = rank_column(columns[index]); });
-  return ranked;
-}
 
 Condition as_condition(const int index, const Column& column, const RankedColumn& ranked,
                        const CodeSet& holds, const std::vector<bool>& present) {
-  std::vector<int> rows;
+  std::array<std::vector<int>, 2> rows;  // Where it fails, and where it holds.
   int lowest = ranked.code_count() - 1;
   for (int row = 0; row < column.size; ++row) {
     if (!present.empty() && !present[row]) continue;
-    rows.push_back(row);
+    rows[holds[ranked.codes[row]] ? 1 : 0].push_back(row);
     lowest = std::min(lowest, ranked.codes[row]);
   }
-  std::vector<Placed> observed;
-  std::size_t left_size = 0;
-  for (const int row : rows) {
-    const bool left = holds[ranked.codes[row]] == holds[lowest];
-    left_size += static_cast<std::size_t>(left);
-    if (ranked.codes[row] < ranked.distinct) observed.emplace_back(column[row], left);
-  }
-  if (left_size == rows.size()) return {std::nullopt, holds[lowest]};
-  const bool left_is_larger = 2 * left_size >= rows.size();
-  Split split;
-  split.column = index;
-  split.missing_left =
-      observed.size() < rows.size() ? holds[ranked.distinct] == holds[lowest] : left_is_larger;
-  if (ranked.unordered) {
-    set_levels(split, column.levels, observed, left_is_larger);
-  } else {
-    set_cut(split, observed);
-  }
-  return {std::move(split), holds[lowest]};
+  const bool left = holds[lowest];
+  if (rows[0].empty() || rows[1].empty()) return {std::nullopt, left};
+  return {describe_split(index, column, rows[left ? 1 : 0], rows[left ? 0 : 1]), left};
 }
 
 ConditionWalk::ConditionWalk(const RankedColumn& column) : code_count_(column.code_count()) {
@@ -92,12 +40,6 @@ ConditionWalk::ConditionWalk(const RankedColumn& column) : code_count_(column.co
 ConditionWalk::ConditionWalk(const std::vector<int>& order)
     : code_count_(static_cast<int>(order.size())), changes_(order) {
   changes_.insert(changes_.end(), order.begin(), order.end());
-}
-
-ConditionWalk ConditionWalk::halved() const {
-  ConditionWalk half = *this;
-  half.changes_.resize(changes_.size() / 2);
-  return half;
 }
 
 CodeSet ConditionWalk::after(const int steps) const {

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "search/column.h"
-#include "search/monitor.h"
 #include "search/split.h"
 
 namespace safepolicy {
@@ -16,9 +15,6 @@ inline constexpr int kMostListedCodes = 20;
 inline bool can_list(const RankedColumn& column) {
   return !column.unordered || column.code_count() <= kMostListedCodes;
 }
-
-std::vector<RankedColumn> rank_each(const std::vector<Column>& columns, int threads,
-                                    Monitor& monitor);
 
 // Holds on one side of a split. With no split, every row is on the left.
 struct Condition {
@@ -58,9 +54,6 @@ class ConditionWalk {
       sign[code] = static_cast<signed char>(-sign[code]);
     }
   }
-
-  // The first half of a walk through every condition meets each one or its opposite.
-  ConditionWalk halved() const;
 
   CodeSet after(int steps) const;
 

@@ -37,6 +37,14 @@ class ConditionTracker {
     return free_gain_ + std::max(all.highest, all.sum - all.lowest);
   }
 
+  // Calls visit(first, end) for rising runs of the codes in order, which hold every cut that has a
+  // condition scoring `least` or more. Call best_score() first.
+  template <typename Visit>
+  void visit_cuts(const double least, const Visit& visit) const {
+    const double high = least - free_gain_;
+    descend(1, high, spans_[1].sum - high, visit);
+  }
+
   CodeSet best_codes() {
     const double ordered_gain = best_score() - free_gain_;
     const bool lower = spans_[1].highest == ordered_gain;
@@ -79,6 +87,19 @@ class ConditionTracker {
       span = span.then({scores_[code], scores_[code], scores_[code]});
     }
     return span;
+  }
+
+  template <typename Visit>
+  void descend(const std::size_t node, const double high, const double low,
+               const Visit& visit) const {
+    if (spans_[node].highest < high && spans_[node].lowest > low) return;
+    if (node >= blocks_) {
+      const std::size_t first = std::min((node - blocks_) * kBlock, in_order_);
+      return visit(static_cast<int>(first), static_cast<int>(std::min(first + kBlock, in_order_)));
+    }
+    const double passed = spans_[2 * node].sum;
+    descend(2 * node, high, low, visit);
+    descend(2 * node + 1, high - passed, low - passed, visit);
   }
 
   void repair() {

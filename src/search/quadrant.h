@@ -1,12 +1,10 @@
 #ifndef SAFEPOLICY_SEARCH_QUADRANT_H
 #define SAFEPOLICY_SEARCH_QUADRANT_H
 
-#include <cstdint>
 #include <vector>
 
 #include "search/column.h"
 #include "search/condition.h"
-#include "search/constraint.h"
 #include "search/monitor.h"
 
 namespace safepolicy {
@@ -16,12 +14,6 @@ namespace safepolicy {
 // condition.
 Conditions best_quadrant(const std::vector<Column>& columns, const std::vector<double>& scores,
                          double to_beat, int threads, Monitor& monitor);
-
-// The same under a constraint, by branch and bound on the pairs of columns that `prices` cannot
-// rule out.
-Conditions best_quadrant_within(const std::vector<Column>& columns, const std::vector<Totals>& rows,
-                                const Constraint& constraint, const Prices& prices,
-                                std::int64_t to_beat, int threads, Monitor& monitor);
 
 // The search walks through the conditions on `outer`, and tracks the best one on `inner`.
 struct ColumnPair {

@@ -3,6 +3,8 @@
 
 #include <vector>
 
+#include "search/column.h"
+
 namespace safepolicy {
 
 // A test on one covariate, in the covariate's own values.
@@ -16,6 +18,11 @@ struct Split {
   std::vector<int> left_levels;
   bool missing_left = false;
 };
+
+// The split of column `index` that parts these rows. What they never show goes with the larger
+// side.
+Split describe_split(int index, const Column& column, const std::vector<int>& left,
+                     const std::vector<int>& right);
 
 }  // namespace safepolicy
 

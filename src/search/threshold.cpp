@@ -4,7 +4,6 @@
 #include <cmath>
 #include <cstddef>
 #include <numeric>
-#include <utility>
 
 namespace safepolicy {
 namespace {
@@ -52,13 +51,18 @@ std::vector<int> by_yield(const std::vector<Totals>& codes) {
   return order;
 }
 
-Threshold best_on_column(const int index, const Column& column, const std::vector<Totals>& rows,
-                         const Constraint& constraint, const LeafLimit& limit) {
-  const RankedColumn ranked = rank_column(column);
-  std::vector<Totals> codes(ranked.code_count());
-  for (int row = 0; row < column.size; ++row) codes[ranked.codes[row]] += rows[row];
+struct Candidate {
+  std::int64_t score = kNoScore;
+  CodeSet holds;
+  bool exact = true;
+};
 
-  Threshold best;
+Candidate best_on_column(const RankedColumn& ranked, const std::vector<Totals>& rows,
+                         const Constraint& constraint, const LeafLimit& limit) {
+  std::vector<Totals> codes(ranked.code_count());
+  for (std::size_t row = 0; row < rows.size(); ++row) codes[ranked.codes[row]] += rows[row];
+
+  Candidate best;
   // With nothing to respect, the best set of levels is simply those that gain.
   const bool is_free = std::isinf(constraint.limit) && limit.leaves == 0;
   const bool greedy = ranked.unordered && (is_free || !can_list(ranked));
@@ -77,7 +81,7 @@ Threshold best_on_column(const int index, const Column& column, const std::vecto
       best_steps = steps;
     }
   });
-  if (best_steps > 0) best.condition = as_condition(index, column, ranked, walk.after(best_steps));
+  best.holds = walk.after(best_steps);
   return best;
 }
 
@@ -86,19 +90,24 @@ Threshold best_on_column(const int index, const Column& column, const std::vecto
 Threshold best_threshold(const std::vector<Column>& columns, const std::vector<Totals>& rows,
                          const Constraint& constraint, const LeafLimit& limit, const int threads,
                          Monitor& monitor) {
-  std::vector<Threshold> found(columns.size());
+  const std::vector<RankedColumn> ranked = rank_each(columns, threads, monitor);
+  std::vector<Candidate> found(columns.size());
   monitor.run_tasks(static_cast<int>(columns.size()), threads, [&](const int index, int) {
-    found[index] = best_on_column(index, columns[index], rows, constraint, limit);
+    found[index] = best_on_column(ranked[index], rows, constraint, limit);
   });
   Threshold best;
   if (constraint.allows({})) best.score = 0;
   const Totals all = std::accumulate(rows.begin(), rows.end(), Totals{});
   if (all.score > best.score && constraint.allows(all)) best = {all.score, {std::nullopt, true}};
-  for (Threshold& candidate : found) {
-    best.exact = best.exact && candidate.exact;
-    if (candidate.score <= best.score) continue;
-    best.score = candidate.score;
-    best.condition = std::move(candidate.condition);
+  int winner = -1;
+  for (int index = 0; index < static_cast<int>(found.size()); ++index) {
+    best.exact = best.exact && found[index].exact;
+    if (found[index].score <= best.score) continue;
+    best.score = found[index].score;
+    winner = index;
+  }
+  if (winner >= 0) {
+    best.condition = as_condition(winner, columns[winner], ranked[winner], found[winner].holds);
   }
   return best;
 }

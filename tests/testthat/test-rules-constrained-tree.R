@@ -29,3 +29,35 @@ test_that("a repair fills the budget and keeps the leaf minimum", {
   expect_gte(min(table(rule_leaves(found$rule, x))), 25)
   expect_lte(length(leaf_actions(found$rule)), 8)
 })
+
+# Under a budget, each side of a root needs only its best stump for each number of rows treated.
+best_value_in_budget <- function(data, scores, most, min_leaf) {
+  splits <- all_thresholds(data)
+  by_count <- function(rows) {
+    counts <- drop(crossprod(splits, rows))
+    allowed <- counts %in% c(0, sum(rows)) | pmin(counts, sum(rows) - counts) >= min_leaf
+    values <- drop(crossprod(splits, rows * scores))[allowed]
+    best <- rep(-Inf, length(rows) + 1)
+    best[counts[allowed][order(values)] + 1] <- sort(values)
+    best[0:most + 1]
+  }
+  max(apply(cbind(splits, 1), 2, function(left) {
+    if (sum(left) < min_leaf || sum(1 - left) %in% seq_len(min_leaf - 1)) return(-Inf)
+    max(by_count(left) + rev(cummax(by_count(1 - left))))
+  }))
+}
+
+test_that("budgeted trees on many rows equal a count of every pair of stumps", {
+  set.seed(4)
+  cases <- repeat_cases(25, function() {
+    data <- cbind(random_covariates(90, 2), x3 = random_column(90, "real"))
+    scores <- random_scores(90) + 0.5
+    rules <- tree_rules(min_leaf = sample(c(1, 4, 10), 1))
+    most <- sample(10:40, 1)
+    found <- best_rule_within(rules, frame_of(data), scores, budget_of(most / 90, 90), leaf(0))
+    best <- best_value_in_budget(data, scores, most, rules$min_leaf)
+    data.frame(found[c("value", "exact", "binding")], best)
+  })
+  expect_true(all(cases$exact & cases$binding))
+  expect_equal(cases$value, cases$best)
+})

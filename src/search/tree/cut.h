@@ -5,6 +5,7 @@
 #include <bitset>
 #include <memory>
 #include <mutex>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -74,19 +75,32 @@ inline Solution join(const Cut& cut, const std::array<Solution, 2>& sides) {
 class Incumbent {
  public:
   using Rank = std::pair<int, int>;
+  struct Entry {
+    Solution solution;
+    Rank rank;
 
-  // Starts from a leaf, or from a loss above which trees are of no interest.
-  explicit Incumbent(double loss) : best_{loss, {}, {}} {}
+    bool operator<(const Entry& other) const {
+      return std::tie(solution.loss, rank) < std::tie(other.solution.loss, other.rank);
+    }
+  };
+
+  // Starts from a leaf, or from a loss above which trees are of no interest. With `room`, that many
+  // of the best offers go on a shortlist, and the incumbent is the best of the rest.
+  explicit Incumbent(double loss, std::size_t room = 0)
+      : best_{{loss, {}, {}}, {-1, 0}}, room_(room) {}
 
   // A root cut of this rank or later wins only with a loss below the limit.
   double limit(Rank rank) const;
   void offer(Solution solution, Rank rank);
-  const Solution& solution() const { return best_; }
+  const Solution& solution() const { return best_.solution; }
+  bool has_room() const { return room_ > 0; }
+  const std::vector<Entry>& shortlist() const { return shortlist_; }
 
  private:
   mutable std::mutex mutex_;
-  Solution best_;
-  Rank rank_{-1, 0};
+  Entry best_;
+  std::size_t room_;
+  std::vector<Entry> shortlist_;  // A heap, with the worst on top.
 };
 
 }  // namespace safepolicy::tree

@@ -29,7 +29,9 @@ void search_by_screening(const Node& node, Incumbent& incumbent, const Effort& e
     if (ranked.unordered) {
       for (const CutFamily& family : cut_families(node, all_rows(node), column)) {
         factors[column] = family;
-        if (suits_pairs(node, column, static_cast<int>(family.codes.size()))) {
+        // Pairs find the best set of levels, but not the runners-up that a shortlist wants.
+        const int levels = static_cast<int>(family.codes.size());
+        if (!incumbent.has_room() && suits_pairs(node, column, levels)) {
           tasks.push_back({column, false, kByPairs});
           continue;
         }

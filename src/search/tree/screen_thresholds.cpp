@@ -109,7 +109,7 @@ ThresholdScreen::Stretches ThresholdScreen::right_stretches(const std::vector<do
 }
 
 void ThresholdScreen::sweep_survivors() {
-  const double limit = incumbent_.limit(rank(0)) - kSplitCost;
+  double limit = incumbent_.limit(rank(0)) - kSplitCost;
   GrowingSide side{kLeft, sorted_.rows.data(), losses_.data(), 1, {}, left_stretches(limit)};
   if (side.stretches.empty()) return;
   side.sizes = sorted_.starts;
@@ -122,15 +122,15 @@ void ThresholdScreen::sweep_survivors() {
   for (int& size : side.sizes) size = node_.size - size;
   const std::vector<double> right_losses = sweep_.least_losses(side);
 
-  std::pair<double, int> best{limit, 0};
   for (const auto& stretch : side.stretches) {
     for (int right = stretch.first; right <= stretch.last; ++right) {
       const int left = group_count() - right;
-      best = std::min(best, {left_losses[left] + right_losses[right], left});
+      const double loss = left_losses[left] + right_losses[right];
+      if (loss >= limit) continue;
+      incumbent_.offer({loss + kSplitCost, cut(left), {}}, rank(left));
+      limit = incumbent_.limit(rank(0)) - kSplitCost;
     }
   }
-  const auto [loss, groups] = best;
-  if (loss < limit) incumbent_.offer({loss + kSplitCost, cut(groups), {}}, rank(groups));
 }
 
 }  // namespace safepolicy::tree

@@ -12,13 +12,14 @@ namespace safepolicy::tree {
 namespace {
 
 Node make_node(const Problem& problem, double known_loss, const Effort& effort) {
-  Node node{problem.size, problem.actions, problem.min_leaf,
+  Node node{problem.size,
+            problem.actions,
+            problem.min_leaf,
             losses_from_rewards(problem.rewards, problem.size, problem.actions, known_loss),
-            std::vector<RankedColumn>(problem.depth > 0 ? problem.columns.size() : 0)};
-  const int threads = effort.threads_for(20.0 * node.size * node.column_count());
-  effort.monitor.run_tasks(node.column_count(), threads, [&](int column, int) {
-    node.columns[column] = rank_column(problem.columns[column]);
-  });
+            {}};
+  if (problem.depth == 0) return node;
+  const double steps = 20.0 * problem.size * static_cast<double>(problem.columns.size());
+  node.columns = rank_each(problem.columns, effort.threads_for(steps), effort.monitor);
   const int most_levels = problem.depth > 2 ? kMostLevelsListed : kMostLevels - 1;
   for (const RankedColumn& column : node.columns) {
     if (column.unordered && column.code_count() > most_levels) {
@@ -59,31 +60,6 @@ double expected_seconds(const Node& node, int depth, int above = 0) {
   return 2 * slack * distinct * (1e-7 + expected_seconds(node, depth - 1, above + 1));
 }
 
-// Puts a cut in the column's own values. What the rows never show goes with the larger side.
-Split describe(const Column& column, const Cut& cut, const Rows& left, const Rows& right) {
-  const bool left_is_larger = left.size() >= right.size();
-  Split split{cut.column, -kInfinity, kInfinity, {}, left_is_larger};
-  std::vector<bool> level_goes_left(column.levels + 1, left_is_larger);
-  for (const Rows* side : {&left, &right}) {
-    for (const int row : side->ids) {
-      const double value = column[row];
-      if (std::isnan(value)) {
-        split.missing_left = side == &left;
-      } else if (column.levels > 0) {
-        level_goes_left[static_cast<std::size_t>(value)] = side == &left;
-      } else if (side == &left) {
-        split.left_max = std::max(split.left_max, value);
-      } else {
-        split.right_min = std::min(split.right_min, value);
-      }
-    }
-  }
-  for (int level = 1; level <= column.levels; ++level) {
-    if (level_goes_left[level]) split.left_levels.push_back(level);
-  }
-  return split;
-}
-
 // Turns a solution into a tree, and finds the stumps that it leaves implicit.
 class Grower {
  public:
@@ -92,7 +68,8 @@ class Grower {
 
   Tree grow(const Rows& rows, int depth, const Solution& solution) {
     if (solution.is_leaf()) return leaf(rows);
-    const Column& column = problem_.columns[solution.cut.column];
+    const int index = solution.cut.column;
+    const Column& column = problem_.columns[index];
     std::array<Rows, 2> sides;
     Tree tree;
     for (const Side side : {kLeft, kRight}) {
@@ -102,10 +79,10 @@ class Grower {
               ? grow(sides[side], depth - 1, (*solution.children)[side])
               : grow(sides[side], std::min(depth - 1, 1), stump(sides[side], depth - 1)));
     }
-    tree.split = describe(column, solution.cut, sides[kLeft], sides[kRight]);
+    tree.split = describe_split(index, column, sides[kLeft].ids, sides[kRight].ids);
     if (column.levels == 0 && tree.split.left_max == -kInfinity) {
       // Missing values alone went left, but a Split keeps the observed ones there.
-      tree.split = describe(column, solution.cut, sides[kRight], sides[kLeft]);
+      tree.split = describe_split(index, column, sides[kRight].ids, sides[kLeft].ids);
       std::swap(tree.children[kLeft], tree.children[kRight]);
     }
     return tree;

@@ -1,20 +1,18 @@
-#include "search/tree_within.h"
+#include "search/within/tree.h"
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <cstddef>
-#include <limits>
 
-#include "search/tree_side.h"
+#include "search/within/roots.h"
+#include "search/within/side.h"
 
 namespace safepolicy {
 namespace {
 
-// Work is counted in steps of a walk; the limit is a second or two.
-constexpr std::int64_t kMostWork = 400000000;
+// Work is counted in simple steps; the limit is about a second.
+constexpr std::int64_t kMostWork = 200000000;
 constexpr std::int64_t kWorkToPair = 8;
-constexpr std::int64_t kWorkToMove = 16;
 
 class TreeSearch {
  public:
@@ -22,72 +20,87 @@ class TreeSearch {
              const Constraint& constraint, const Prices& prices, const int min_leaf,
              const std::int64_t to_beat)
       : ranked_(ranked),
-        walks_(ranked.begin(), ranked.end()),
         constraint_(constraint),
         offset_(prices.offset),
         min_leaf_(min_leaf),
         best_score_(to_beat) {
+    rows_.reserve(rows.size());
     for (std::size_t row = 0; row < rows.size(); ++row) {
       rows_.push_back({rows[row], prices.scores[row], 1});
     }
   }
 
-  // Moving a row across the root adds at most its magnitude to the best priced score, so most
-  // roots are passed over unseen.
-  void try_roots(const int column, Monitor& monitor) {
-    std::array<TreeSide, 2> sides{TreeSide(ranked_, walks_, rows_),
-                                  TreeSide(ranked_, walks_, rows_)};
-    for (std::size_t row = 0; row < rows_.size(); ++row) sides[1].move(static_cast<int>(row), 1);
-    const SortedRows sorted = sort_rows(ranked_[column]);
-    Stump root{{}, column, 0};
-    double bound = try_root(root, sides);
-    walks_[column].halved().run([&](const int code, const int sign) {
-      if (gave_up()) return;
-      ++root.steps;
-      for (int k = sorted.starts[code]; k < sorted.starts[code + 1]; ++k) {
-        sides[0].move(sorted.rows[k], sign);
-        sides[1].move(sorted.rows[k], -sign);
-        bound += std::abs(rows_[sorted.rows[k]].priced);
-        // A walk through sets of levels moves each row many times.
-        if (ranked_[column].unordered) work_left_ -= kWorkToMove * static_cast<int>(ranked_.size());
-      }
-      if (bound < needed() || std::min(sides[0].size(), sides[1].size()) < min_leaf_) return;
-      monitor.check();
-      bound = try_root(root, sides);
-    });
-  }
-
+  // The priced score without which a tree cannot beat the best so far.
+  double needed() const { return static_cast<double>(best_score_) - offset_; }
   bool gave_up() const { return work_left_ <= 0; }
 
+  void try_roots(const std::vector<Root>& family, Monitor& monitor) {
+    const auto is_live = [&](const Root& root) { return !gave_up() && root.most >= needed(); };
+    const auto first = std::find_if(family.begin(), family.end(), is_live);
+    if (first == family.end()) return;
+    tree::Cut cut = first->cut;
+    const RankedColumn& column = ranked_[cut.column];
+    const SortedRows sorted = sort_rows(column);
+    Sides sides{TreeSide(ranked_, rows_, min_leaf_), TreeSide(ranked_, rows_, min_leaf_)};
+    for (int row = 0; row < static_cast<int>(rows_.size()); ++row) {
+      sides[cut.sends_left(column, column.codes[row]) ? 0 : 1].move(row, 1);
+    }
+    for (const Root& root : family) {
+      if (!is_live(root)) continue;
+      monitor.check();
+      move_root(cut, root.cut, sorted, sides);
+      cut = root.cut;
+      try_root(cut, sides);
+    }
+  }
+
   std::vector<Condition> conditions(const std::vector<Column>& columns) const {
-    if (best_[0].column < 0) return {};
+    if (best_root_.column < 0) return {};
     const auto condition = [&](const Stump& stump, const std::vector<bool>& present) {
       if (stump.column < 0) return Condition{std::nullopt, stump.steps == 1};
-      return as_condition(stump.column, columns[stump.column], ranked_[stump.column],
-                          walks_[stump.column].after(stump.steps), present);
+      const RankedColumn& ranked = ranked_[stump.column];
+      return as_condition(stump.column, columns[stump.column], ranked,
+                          ConditionWalk(ranked).after(stump.steps), present);
     };
-    const CodeSet root = walks_[best_[0].column].after(best_[0].steps);
+    const int index = best_root_.column;
+    const RankedColumn& column = ranked_[index];
+    CodeSet root(column.code_count());
+    for (int code = 0; code < column.code_count(); ++code) {
+      root[code] = best_root_.sends_left(column, code);
+    }
     std::vector<bool> holds;
-    for (const int code : ranked_[best_[0].column].codes) holds.push_back(root[code]);
+    for (const int code : column.codes) holds.push_back(root[code]);
     std::vector<bool> fails = holds;
     fails.flip();
-    return {condition(best_[0], {}), condition(best_[1], holds), condition(best_[2], fails)};
+    return {as_condition(index, columns[index], column, root), condition(best_[0], holds),
+            condition(best_[1], fails)};
   }
 
  private:
-  double needed() const { return static_cast<double>(best_score_) - offset_; }
+  using Sides = std::array<TreeSide, 2>;
 
-  // Returns a bound on the priced score of the trees with this root.
-  double try_root(const Stump& root, std::array<TreeSide, 2>& sides) {
-    const std::array<double, 2> most{sides[0].best_priced(), sides[1].best_priced()};
-    if (most[0] + most[1] >= needed()) {
-      sides[0].list_stumps(needed() - most[1], min_leaf_, stumps_[0], work_left_);
-      sides[1].list_stumps(needed() - most[0], min_leaf_, stumps_[1], work_left_);
-      drop_hopeless(stumps_[0], stumps_[1]);
-      drop_hopeless(stumps_[1], stumps_[0]);
-      pair_stumps(root);
+  // The two cuts are of one family, so missing values of an ordered column stay where they are.
+  void move_root(const tree::Cut& from, const tree::Cut& to, const SortedRows& sorted,
+                 Sides& sides) const {
+    const RankedColumn& column = ranked_[to.column];
+    const int end = column.unordered ? column.code_count() : std::max(from.last, to.last) + 1;
+    for (int code = std::min(from.last, to.last) + 1; code < end; ++code) {
+      const int sign = to.sends_left(column, code) - from.sends_left(column, code);
+      for (int k = sorted.starts[code]; sign != 0 && k < sorted.starts[code + 1]; ++k) {
+        sides[0].move(sorted.rows[k], sign);
+        sides[1].move(sorted.rows[k], -sign);
+      }
     }
-    return most[0] + most[1];
+  }
+
+  void try_root(const tree::Cut& root, Sides& sides) {
+    const std::array<double, 2> most{sides[0].best_priced(), sides[1].best_priced()};
+    sides[0].list_stumps(needed() - most[1], stumps_[0]);
+    sides[1].list_stumps(needed() - most[0], stumps_[1]);
+    work_left_ -= sides[0].take_work() + sides[1].take_work();
+    drop_hopeless(stumps_[0], stumps_[1]);
+    drop_hopeless(stumps_[1], stumps_[0]);
+    pair_stumps(root);
   }
 
   static Totals best_case(const std::vector<Stump>& stumps) {
@@ -110,7 +123,7 @@ class TreeSearch {
   }
 
   // With one side's stumps in order of load, those that a partner can afford come first.
-  void pair_stumps(const Stump& root) {
+  void pair_stumps(const tree::Cut& root) {
     const std::size_t fewer = stumps_[1].size() < stumps_[0].size() ? 1 : 0;
     std::vector<Stump>& sorted = stumps_[fewer];
     if (sorted.empty()) return;
@@ -134,22 +147,22 @@ class TreeSearch {
         const Totals both = sorted[k].totals + partner.totals;
         if (both.score <= best_score_ || !constraint_.allows(both)) continue;
         best_score_ = both.score;
-        best_[0] = root;
-        best_[1 + fewer] = sorted[k];
-        best_[2 - fewer] = partner;
+        best_root_ = root;
+        best_[fewer] = sorted[k];
+        best_[1 - fewer] = partner;
       }
     }
   }
 
   const std::vector<RankedColumn>& ranked_;
-  const std::vector<ConditionWalk> walks_;
   const Constraint constraint_;
   const double offset_;
   const int min_leaf_;
   std::vector<Group> rows_;
   std::array<std::vector<Stump>, 2> stumps_;
   std::int64_t best_score_;
-  std::array<Stump, 3> best_;  // the root, and the stumps where it holds and where it fails
+  tree::Cut best_root_;
+  std::array<Stump, 2> best_;  // On its left and its right.
   std::int64_t work_left_ = kMostWork;
 };
 
@@ -157,14 +170,14 @@ class TreeSearch {
 
 Conditions best_tree_within(const std::vector<Column>& columns, const std::vector<Totals>& rows,
                             const Constraint& constraint, const Prices& prices, const int min_leaf,
-                            const std::int64_t to_beat, Monitor& monitor) {
-  const std::vector<RankedColumn> ranked = rank_each(columns, 1, monitor);
+                            const std::int64_t to_beat, const int threads, Monitor& monitor) {
+  const std::vector<RankedColumn> ranked = rank_each(columns, threads, monitor);
   if (ranked.empty() || !std::all_of(ranked.begin(), ranked.end(), can_list)) return {{}, false};
   TreeSearch search(ranked, rows, constraint, prices, min_leaf, to_beat);
-  for (int column = 0; column < static_cast<int>(ranked.size()) && !search.gave_up(); ++column) {
-    search.try_roots(column, monitor);
-  }
-  return {search.conditions(columns), !search.gave_up()};
+  const Roots roots =
+      promising_roots(ranked, prices.scores, search.needed(), min_leaf, threads, monitor);
+  for (const std::vector<Root>& family : roots.families) search.try_roots(family, monitor);
+  return {search.conditions(columns), !search.gave_up() && roots.most_of_rest < search.needed()};
 }
 
 }  // namespace safepolicy

@@ -1,5 +1,5 @@
-#ifndef SAFEPOLICY_SEARCH_TREE_WITHIN_H
-#define SAFEPOLICY_SEARCH_TREE_WITHIN_H
+#ifndef SAFEPOLICY_SEARCH_WITHIN_TREE_H
+#define SAFEPOLICY_SEARCH_WITHIN_TREE_H
 
 #include <cstdint>
 #include <vector>
@@ -15,7 +15,7 @@ namespace safepolicy {
 // root holds, then where it fails. Only the trees that `prices` cannot rule out are listed.
 Conditions best_tree_within(const std::vector<Column>& columns, const std::vector<Totals>& rows,
                             const Constraint& constraint, const Prices& prices, int min_leaf,
-                            std::int64_t to_beat, Monitor& monitor);
+                            std::int64_t to_beat, int threads, Monitor& monitor);
 
 }  // namespace safepolicy
 

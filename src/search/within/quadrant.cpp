@@ -1,3 +1,5 @@
+#include "search/within/quadrant.h"
+
 #include <algorithm>
 #include <array>
 #include <cstddef>

@@ -1,0 +1,22 @@
+#ifndef SAFEPOLICY_SEARCH_WITHIN_QUADRANT_H
+#define SAFEPOLICY_SEARCH_WITHIN_QUADRANT_H
+
+#include <cstdint>
+#include <vector>
+
+#include "search/column.h"
+#include "search/condition.h"
+#include "search/constraint.h"
+#include "search/monitor.h"
+
+namespace safepolicy {
+
+// The best allowed quadrant that beats `to_beat`, by branch and bound on the pairs of columns that
+// `prices` cannot rule out.
+Conditions best_quadrant_within(const std::vector<Column>& columns, const std::vector<Totals>& rows,
+                                const Constraint& constraint, const Prices& prices,
+                                std::int64_t to_beat, int threads, Monitor& monitor);
+
+}  // namespace safepolicy
+
+#endif
