@@ -13,7 +13,13 @@ describe_value <- function(value) {
   if (is.atomic(value) && length(value) == 1) {
     return(if (is.character(value)) dQuote(value, FALSE) else format(value))
   }
-  sprintf("a %s of length %d", class(value)[1], length(value))
+  if (is.language(value)) return(sprintf("`%s`", deparse1(value)))
+  size <- if (!is.null(dim(value))) {
+    sprintf(" (%s)", paste(dim(value), collapse = " x "))
+  } else if (is.atomic(value)) {
+    sprintf(" of length %d", length(value))
+  }
+  paste0(if (grepl("^[aeioAEIO]", class(value)[1])) "an " else "a ", class(value)[1], size)
 }
 
 refuse_argument <- function(name, need, value) {

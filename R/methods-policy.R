@@ -2,7 +2,8 @@
 #'
 #' Every learner returns a `safepolicy_fit`. `print()` lists its rules, `summary()` also explains
 #' them, `tidy()` gives them as a table and `glance()` gives the fit as one row. None of them
-#' reports a value measured on the training rows; [policy_value()] gives an honest one.
+#' reports a value measured on the training rows; [policy_value()] gives an honest one. Rules that
+#' no row of the study meets still apply to new rows, but only `tidy()` lists them.
 #'
 #' A fit is plain R data with a format version. It holds no training rows, so it can be saved with
 #' [saveRDS()] and handed on.
@@ -10,7 +11,8 @@
 #' @param x,object A fitted policy.
 #' @param ... Ignored.
 #' @return `tidy()`: a data frame with a row for each rule, which holds its condition (`rule`), its
-#'   `action`, and the weighted `share` of the study that it covers. No two rules overlap.
+#'   `action`, and the weighted `share` of the study that it covers. No two rules overlap. A list of
+#'   more than eight cells, from [margin_policy()], is cut short; [as_sql()] writes them all.
 #'
 #'   `glance()`: a data frame of one row, with the `learner`, its class of `rules`, `nobs`, the
 #'   shares treated and abstaining, `exact` (whether each search proved its optimum), and the
@@ -87,13 +89,25 @@ policy_blocks.safepolicy_fit <- function(policy) rule_blocks(policy)
 rule_blocks <- function(policy) {
   rules <- tidy(policy)
   actions <- leaf_actions(policy$rule)
-  lapply(intersect(c(1, abstain, 0), actions), function(action) {
-    own <- rules[actions == action, ]
+  seen <- rules$share > 0
+  blocks <- lapply(intersect(c(1, abstain, 0), actions[seen]), function(action) {
+    own <- rules[seen & actions == action, ]
     heading <- sprintf(
       "%s: %s of the study", action_name(action, policy), format_share(sum(own$share))
     )
     c(heading, share_lines(own$share, own$rule))
   })
+  unseen <- if (!all(seen)) {
+    cli::pluralize("tidy() lists {sum(!seen)} more rule{?s}, which no row of the study meets.")
+  }
+  c(blocks, wrap_paragraphs(c(unseen, describe_choice(policy))))
+}
+
+# The name of the one of finite_rules() that the policy is, if it is one.
+describe_choice <- function(policy) {
+  is_policy_rule <- function(member) identical(simplify_rule(member), policy$rule)
+  chosen <- names(Filter(is_policy_rule, policy$arguments$rules[["members"]]))
+  if (length(chosen) > 0) sprintf("This is the rule named \"%s\".", chosen[1])
 }
 
 action_name <- function(action, policy) {

@@ -5,7 +5,8 @@
 #'
 #' A rule may need a level, or a missing value, that training never saw. An abstaining policy then
 #' abstains, a safe policy follows its baseline, and any other stops with an error that names the
-#' value.
+#' value. A new label that looks like another spelling of a known one also gives a warning. Labels
+#' such as `01` and `F` still match after a reader has turned them into numbers or logicals.
 #'
 #' @param object A fitted policy.
 #' @param newdata A data frame.

@@ -86,7 +86,7 @@ sql_invalid_column <- function(name, type, scope) {
   column <- sql_column(name, type, scope)
   if (type$kind == "logical") {
     spelling <- sprintf("TRIM(CAST(%s AS CHAR(5)))", column$stored)
-    return(paste(sql_numeric(column), "= 0 AND", spelling, "NOT IN ('0', '0.0', 'false')"))
+    return(paste(sql_numeric(column), "<> 1 AND", spelling, "NOT IN ('0', '0.0', 'false')"))
   }
   if (type$kind == "numeric" || (scope$sqlite && column$kind != "text")) {
     sprintf("+%s NOT BETWEEN -1e308 AND 1e308", column$sql)

@@ -28,16 +28,20 @@ test_score.test_cells <- function(test, x) {
 #' @export
 test_covariates.test_cells <- function(test) names(test$cells)
 
+most_cells_shown <- 8
+
 #' @export
 test_label.test_cells <- function(test, specs, holds = TRUE) {
   values <- Map(function(values, spec) {
     if (is.character(values)) return(values)
     if (spec$kind == "logical") return(as.character(values == 1))
     vapply(values, function(v) if (is.na(v)) "NA" else format_cut(v, spec$kind), character(1))
-  }, test$cells, specs[names(test$cells)])
+  }, lapply(test$cells, utils::head, most_cells_shown), specs[names(test$cells)])
+  cells <- paste0("(", do.call(paste, c(unname(values), sep = ", ")), ")")
+  more <- length(test$cells[[1]]) - length(cells)
   sprintf(
     "(%s) %s {%s}", toString(names(values)), if (holds) "in" else "not in",
-    toString(paste0("(", do.call(paste, c(unname(values), sep = ", ")), ")"))
+    toString(c(cells, if (more > 0) sprintf("... %d more", more)))
   )
 }
 

@@ -35,7 +35,7 @@ formula_test <- function(formula, x, labels) {
 }
 
 function_test <- function(fun, x, labels, name) {
-  columns <- setdiff(intersect(all.names(body(fun)), names(x$data)), names(formals(fun)))
+  columns <- setdiff(intersect(names_read(body(fun)), names(x$data)), names(formals(fun)))
   test <- structure(
     list(
       fun = fun, columns = columns, types = lapply(.subset(x$data, columns), column_type, TRUE),
@@ -43,10 +43,19 @@ function_test <- function(fun, x, labels, name) {
     ),
     class = c("test_function", "test_user")
   )
+  check_comparisons(body(fun), test$types, x$data, refuse)
   evaluate <- function(fun) user_test_values(replace(test, "fun", list(fun)), x$data)
   test$fun <- detached(fun, evaluate, nrow(x$data))
   test
 }
+
+names_read <- function(expr) {
+  c(column_read(expr), if (is.call(expr)) unlist(lapply(expr, names_read)))
+}
+
+# On a data frame, `data$y` would read `years` where the outcome `y` is hidden or absent.
+#' @export
+`$.safepolicy_rows` <- function(x, name) .subset2(x, name)
 
 # `~ age < 60` becomes an ordinary cut, which merges with a learned rule's cuts on age.
 as_cut_rule <- function(test, specs) {
@@ -64,13 +73,17 @@ user_test_values <- function(test, data) {
   values <- if (inherits(test, "test_formula")) {
     evaluate_expression(test$expr, data)
   } else {
-    data[test$columns] <- typed_columns(test$types, data)
+    columns <- typed_columns(test$types, data)
+    check_comparisons(body(test$fun), test$types, data, caution)
+    data[test$columns] <- columns
+    class(data) <- c("safepolicy_rows", "data.frame")
     blame(test$label, test$fun(data))
   }
   if (!is.atomic(values) || length(values) != nrow(data)) {
     refuse(c(
       "{.code {test$label}} must give one value for each of {nrow(data)} rows.",
-      x = "It gave {describe_value(values)}. Does the data have each column that it uses?"
+      x = "It gave {describe_value(values)}. Does the data have each column that it uses?",
+      i = "A rule cannot use the outcome or the treatment."
     ))
   }
   as_treated(values, test)

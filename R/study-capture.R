@@ -8,6 +8,7 @@ capture_expression <- function(expr, env, data) {
   call <- inline_constants(expr, env, data)
   columns <- intersect(variable_names(call), names(data))
   types <- lapply(.subset(data, columns), column_type, is.call(call))
+  check_comparisons(call, types, data, refuse)
   captured <- list(call = call, columns = columns, types = types, functions = list())
   for (name in setdiff(called_names(call), c("::", ":::"))) {
     fun <- get0(name, env, mode = "function")
@@ -83,6 +84,7 @@ refuse_unknown_names <- function(expr, data) {
 evaluate_expression <- function(expr, data) {
   columns <- typed_columns(expr$types, data, convert = is.call(expr$call))
   if (is.symbol(expr$call)) return(columns[[1]])
+  check_comparisons(expr$call, expr$types, data, caution)
   functions <- list2env(expr$functions, parent = baseenv())
   values <- blame(deparse1(expr$call), eval(expr$call, columns, functions))
   if (NROW(values) != nrow(data)) {
@@ -99,29 +101,4 @@ blame <- function(label, result) {
   withCallingHandlers(result, error = function(error) {
     refuse("{.code {label}} failed on the data.", parent = error)
   })
-}
-
-# `x > median(x)` means one thing in training and another on new rows. Evaluating it on the rows at
-# each extreme, and on incomplete ones, shows that. An error there is not silent, so it may pass.
-check_row_wise <- function(evaluate, data, columns, values, name) {
-  ranked <- order(values, na.last = NA, method = "radix")
-  size <- min(100, length(ranked) %/% 4)
-  incomplete <- which(Reduce(`|`, lapply(.subset(data, columns), is.na), FALSE))
-  probes <- list(utils::head(ranked, size), utils::tail(ranked, size), utils::head(incomplete))
-  for (rows in Filter(length, probes)) {
-    probe <- data[rows, rev(seq_along(data)), drop = FALSE]
-    again <- tryCatch(evaluate(probe), error = function(error) values[rows])
-    if (!same_values(again, values[rows])) {
-      refuse(c(
-        "{.code {name}} depends on the other rows, on the order of the columns, or on chance.",
-        i = "Compute any mean, quantile or breaks beforehand, and refer to columns by name."
-      ))
-    }
-  }
-}
-
-# ifelse() gives logicals when every value is missing, so types may differ.
-same_values <- function(a, b) {
-  both <- c(as.vector(a), as.vector(b))
-  length(a) == length(b) && isTRUE(all.equal(both[seq_along(a)], both[-seq_along(a)]))
 }

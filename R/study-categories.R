@@ -32,28 +32,15 @@ check_categories <- function(values, labels, name) {
 
 # A few labels to show, starting with those that kept the column from being read as numbers.
 odd_labels <- function(labels) {
-  utils::head(labels[order(!is.na(suppressWarnings(as.double(labels))))], 3)
+  utils::head(labels[order(!is.na(label_numbers(labels)))], 3)
 }
 
 looks_like_numbers <- function(labels, declared) {
   are_codes <- (declared || length(labels) <= 10) && all(grepl("^[0-9]+$", labels))
   if (are_codes || length(labels) <= (if (declared) 20 else 2)) return(FALSE)
   number <- "^[^\\w<>]{0,3}[0-9]+([.,'\\h][0-9]+)*([eE][-+]?[0-9]+)?"
-  unit <- "(\\h*[^\\w+]{1,2}|\\h+\\pL+)?\\h*$"
-  date <- "^[0-9]{1,4}[-/][0-9]{1,2}[-/][0-9]{1,4}"
-  mean(grepl(paste0(number, unit), labels, perl = TRUE) | grepl(date, labels)) > 0.5
-}
-
-# Labels that read the same: alike but for spaces, invisible marks or how an accent is stored.
-twin_labels <- function(labels, ignore_case) {
-  keys <- label_keys(labels, ignore_case)
-  labels[keys %in% keys[duplicated(keys)]]
-}
-
-label_keys <- function(labels, ignore_case) {
-  keys <- utf8::utf8_normalize(
-    enc2utf8(labels),
-    map_case = ignore_case, map_compat = TRUE, remove_ignorable = TRUE
-  )
-  trimws(gsub("\\s+", " ", keys))
+  unit <- "(\\h*[^\\w+]{1,2}|\\h+\\pL+|[kcm]?[gml]|lbs?|y|yrs?|h|min)?\\h*$"
+  month <- sprintf("[-/. ]*(?i:%s)\\pL*[-/. ]*", paste(month.abb, collapse = "|"))
+  date <- sprintf("^[0-9]{1,4}([-/][0-9]{1,2}[-/]|%s|:[0-5])[0-9]", month)
+  mean(grepl(paste0(number, unit, "|", date), labels, perl = TRUE)) > 0.5
 }

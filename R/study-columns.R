@@ -37,7 +37,8 @@ as_type <- function(values, type, name) {
 
 check_kind <- function(values, kind, name) {
   kinds <- c(kind, column_kind(values))
-  if (kinds[1] == kinds[2] || all(kinds %in% c("numeric", "logical"))) return(values)
+  if (kinds[1] == kinds[2] || identical(kinds, c("numeric", "logical"))) return(values)
+  if (identical(kinds, c("logical", "numeric")) && all(values %in% c(0, 1, NA))) return(values)
   if (all(is.na(values))) return(rep(NA, length(values)))
   refuse(c(
     "{.var {name}} must be of kind {kind}, as in the study, not {class(values)[1]}.",
@@ -79,7 +80,8 @@ unlabel <- function(values) {
 blank_to_missing <- function(values) {
   if (!is.character(values) && !is.factor(values)) return(values)
   labels <- if (is.factor(values)) levels(values) else unique(values)
-  blank <- labels[!is.na(labels) & grepl("^ *$", labels, useBytes = TRUE)]
+  if (is.factor(values) && anyNA(labels)) values <- factor(values, labels) # as addNA() leaves it
+  blank <- labels[grepl("^ *$", labels, useBytes = TRUE)]
   if (length(blank) > 0) values[values %in% blank] <- NA
   values
 }
@@ -100,23 +102,4 @@ as_numbers <- function(values, name, row_numbers = seq_along(values)) {
 describe_rows <- function(rows) {
   more <- if (length(rows) > 5) sprintf(" and %d more", length(rows) - 5) else ""
   paste0(if (length(rows) == 1) "row " else "rows ", toString(utils::head(rows, 5)), more)
-}
-
-# The labels that occur: in a factor's own order, or else in an order that no locale changes.
-observed_levels <- function(values) {
-  if (!is.factor(values)) {
-    labels <- unique(values)
-    return(labels[order(enc2utf8(labels), na.last = NA, method = "radix")])
-  }
-  labels <- levels(values)[tabulate(values, nlevels(values)) > 0]
-  labels[!is.na(labels)]
-}
-
-# Matches by label. Labels outside `known` follow it, so that a rule can tell them apart.
-as_levels <- function(values, known) {
-  if (is.numeric(values)) values <- factor(values)
-  if (is.logical(values)) values <- as.character(values)
-  labels <- union(known, observed_levels(values))
-  codes <- if (is.factor(values)) match(levels(values), labels)[values] else match(values, labels)
-  structure(codes, levels = labels, class = "factor")
 }

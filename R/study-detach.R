@@ -13,7 +13,7 @@ detached <- function(fun, evaluate, rows) {
   refuse(c(
     "A function of yours needs rows of data from the workspace, or gives random results.",
     i = "A fit keeps no rows. Compute what the function needs beforehand, and refer to that."
-  ))
+  ), parent = if (inherits(found, "error")) found)
 }
 
 # `value` without any part that has `rows` rows or more, and with no tie to the workspace.
@@ -33,11 +33,32 @@ self_contained <- function(value, rows, enclosing = list()) {
 
 contained_function <- function(fun, rows, enclosing) {
   if (is.primitive(fun) || isNamespace(environment(fun))) return(fun)
-  names <- union(codetools::findGlobals(fun), called_names(body(fun))) # the second sees formulas
-  kept <- kept_names(names, environment(fun), rows, c(fun, enclosing))
+  kept <- kept_names(outside_names(fun), environment(fun), rows, c(fun, enclosing))
   fun <- utils::removeSource(fun)
   environment(fun) <- kept
   fun
+}
+
+# codetools skips the functions in a formula, and takes `x` in `x$a <- 1` for a mere local.
+outside_names <- function(fun) {
+  locals <- codetools::findFuncLocals(formals(fun), body(fun))
+  uses <- name_uses(body(fun))
+  read_first <- names(which(uses[!duplicated(names(uses))] == "read"))
+  updated <- setdiff(intersect(locals, read_first), names(formals(fun)))
+  unique(c(codetools::findGlobals(fun), called_names(body(fun)), updated))
+}
+
+# "read" or "set" for each use of a name, in the order in which R would come to them.
+name_uses <- function(expr) {
+  use <- function(name, how) stats::setNames(how, as.character(name))
+  if (is.symbol(expr)) return(use(expr, "read"))
+  if (!is.call(expr)) return(character())
+  if (rlang::is_call(expr, c("<-", "=", "for")) && is.symbol(expr[[2]])) {
+    loop <- if (length(expr) > 3) name_uses(expr[[4]])
+    return(c(name_uses(expr[[3]]), use(expr[[2]], "set"), loop))
+  }
+  parts <- if (rlang::is_call(expr, "$")) list(expr[[2]]) else unname(as.list(expr))
+  unlist(lapply(parts, name_uses))
 }
 
 kept_names <- function(names, env, rows, enclosing) {

@@ -50,7 +50,7 @@ learn_covariate <- function(expr, name, data) {
     check_categories(values, spec$levels, name)
   }
   column <- conform_column(values, spec, data)
-  spec$missing <- anyNA(column)
+  spec$missing <- anyNA(unclass(column)) # anyNA() would copy a factor
   list(spec = spec, column = column)
 }
 
@@ -59,15 +59,15 @@ prediction_frame <- function(specs, data) {
   columns <- lapply(specs, function(spec) {
     values <- evaluate_expression(spec$expr, data)
     if (is.call(spec$expr$call)) values <- plain_column(values, spec$name)
-    conform_column(values, spec, data)
+    column <- conform_column(values, spec, data)
+    caution_misread_labels(column, spec)
+    column
   })
   new_frame(specs, columns, data)
 }
 
 conform_column <- function(values, spec, data) {
-  if (is_categorical(spec)) {
-    return(structure(as_levels(values, spec$levels), class = unique(c(spec$kind, "factor"))))
-  }
+  if (is_categorical(spec)) return(as_levels(values, spec$levels, spec$kind == "ordered"))
   as_numbers(check_kind(values, spec$kind, spec$name), spec$name, row_numbers(data))
 }
 

@@ -21,11 +21,13 @@ role_columns <- function(roles, data) {
   }))
 }
 
+# `is_valid` must describe an interval.
 check_role <- function(values, name, need, is_valid, row_numbers) {
   if (is.null(values)) return(invisible())
   if (!is.numeric(values)) refuse_argument(name, "numeric", values)
-  bad <- !(is.finite(values) & is_valid(values))
-  if (any(bad)) {
+  is_bad <- function(values) !(is.finite(values) & is_valid(values))
+  if (any(is_bad(c(min(values), max(values))))) {
+    bad <- is_bad(values)
     refuse(c(
       "{.arg {name}} must be {need}.",
       x = "It is {.val {utils::head(unique(values[bad]), 3)}} in {describe_rows(row_numbers[bad])}."
@@ -47,7 +49,7 @@ read_arms <- function(values, name, treated) {
   arm <- match(values, distinct)
   labels <- as.character(distinct)
   if (length(labels) != 2 || length(twin_labels(labels, ignore_case = TRUE)) > 0) {
-    found <- utils::head(sprintf("\"%s\" (%d rows)", labels, tabulate(arm)), 10)
+    found <- utils::head(sprintf("\"%s\" (%d rows)", as_utf8(labels), tabulate(arm)), 10)
     refuse(c(
       "The treatment {.var {name}} must have exactly two arms, but has {found}.",
       i = "Give each arm one spelling, and keep the rows of the two arms that you compare."
@@ -58,6 +60,12 @@ read_arms <- function(values, name, treated) {
   }
   index <- treated_index(labels, treated, name)
   list(labels = labels[c(3 - index, index)], treated = as.double(arm == index))
+}
+
+# An arm's label in a form that does not depend on how a file was written or read.
+arm_keys <- function(labels) {
+  keys <- label_keys(as.character(labels), ignore_case = TRUE)
+  ifelse(keys %in% c("false", "true"), as.integer(keys == "true"), keys)
 }
 
 treated_index <- function(labels, treated, name) {

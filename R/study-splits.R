@@ -22,13 +22,10 @@ study_folds <- function(study, folds) {
   fold
 }
 
-# A quadratic hash scrambles the order, so that no cycle in the rows lines up with the folds.
 deal_folds <- function(study, count) {
   units <- study_units(study)
-  prime <- 67108859
-  index <- seq_along(units$arm) %% prime
-  scrambled <- order(units$arm, (((index * 41475557 + 12345) %% prime)^2) %% prime)
-  fold <- integer(length(index))
+  scrambled <- order(scramble_within_arms_cpp(units$arm))
+  fold <- integer(length(scrambled))
   fold[scrambled] <- rep_len(seq_len(count), length(fold))
   fold[units$of_row]
 }
@@ -48,10 +45,16 @@ check_clusters_whole <- function(study, groups, name) {
   }
 }
 
+# A row for each arm, and a column for each of `count` groups.
+arm_counts <- function(treated, group, count) {
+  matrix(tabulate(2 * group - 1 + treated, 2 * count), nrow = 2)
+}
+
 # A fold's model needs both arms among the other folds.
 check_arms_in_folds <- function(treated, fold, labels) {
+  counts <- arm_counts(treated, fold, max(fold))
   for (arm in 0:1) {
-    if (sum(tabulate(fold[treated == arm]) > 0) < 2) {
+    if (sum(counts[arm + 1, ] > 0) < 2) {
       refuse(c(
         "Arm {.val {labels[arm + 1]}} needs at least 2 rows or clusters, in different folds.",
         x = "It has {sum(treated == arm)} row{?s}, in one fold or none."
@@ -63,7 +66,7 @@ check_arms_in_folds <- function(treated, fold, labels) {
 # Each row's part, 1 to length(shares). `split` is the user's own, or NULL to draw one.
 draw_split <- function(study, shares, split = NULL) {
   parts <- if (is.null(split)) random_split(study, shares) else given_split(study, shares, split)
-  counts <- matrix(tabulate(2 * parts - 1 + study$treated, 2 * length(shares)), nrow = 2)
+  counts <- arm_counts(study$treated, parts, length(shares))
   if (min(counts) < min_rows_per_arm) {
     refuse(c(
       "Each of the {length(shares)} parts needs {min_rows_per_arm} rows of each arm.",

@@ -12,8 +12,9 @@
 #'
 #' These are refused by name: numbers or dates stored as text, labels that differ only in case or
 #' spaces, more than 200 labels, identifiers caught by `.`, and terms such as `x - mean(x)` whose
-#' value depends on other rows. Use only covariates measured before treatment: the package
-#' cannot tell.
+#' value depends on other rows. So is a comparison, here or in a rule, that ranks text against a
+#' number or misses a label by its spelling, as `sex == "male"` misses `"Male"`. Use only covariates
+#' measured before treatment: the package cannot tell.
 #'
 #' @section Scores:
 #' A row's score for arm `d` is `g(d, x) + 1{D = d} (y - g(d, x)) / P(D = d | x)`. With
@@ -67,12 +68,18 @@ policy_study <- function(formula, data, treatment, treated = NULL, propensity = 
     refuse_argument("formula", "a formula such as `outcome ~ age + sex`", formula)
   }
   data <- as_plain_data(data)
-  if (!rlang::is_string(treatment)) refuse_argument("treatment", "a column's name", treatment)
+  if (missing(treatment) || !rlang::is_string(tryCatch(treatment, error = identity))) {
+    refuse("{.arg treatment} must be a column's name in quotes, as in {.code treatment = \"arm\"}.")
+  }
   check_learner(learner)
   check_flag(maximize)
   check_flag(drop_missing)
   given <- list(propensity = propensity, weights = weights, cluster = cluster, cost = cost)
-  if (is_number(folds)) check_count(folds, min = 3) else given$folds <- folds
+  if (length(folds) <= 1 && !is.character(folds)) {
+    check_count(folds, min = 3)
+  } else {
+    given$folds <- folds
+  }
   roles <- Map(role_values, given, list(data), names(given), names(given) %in% single_roles)
 
   outcome <- capture_outcome(formula, data)
@@ -80,11 +87,12 @@ policy_study <- function(formula, data, treatment, treated = NULL, propensity = 
   arm <- role_values(treatment, data, "treatment")
   y <- read_outcome(outcome, outcome_name, data, seq_len(nrow(data)))
   kept <- usable_rows(data, y, arm, roles$weights, drop_missing)
-  arms <- read_arms(arm[kept], treatment, treated)
+  keep <- function(values) if (length(kept) < nrow(data)) values[kept] else values
+  arms <- read_arms(keep(arm), treatment, treated)
 
   study <- c(
     list(
-      y = check_varies(y[kept], outcome_name), treated = arms$treated, labels = arms$labels,
+      y = check_varies(keep(y), outcome_name), treated = arms$treated, labels = arms$labels,
       outcome = outcome_name, outcome_expr = outcome, treatment = treatment,
       sign = if (maximize) 1 else -1, learner = learner, kept = kept, data_rows = nrow(data),
       outcome_labels = outcome_labels(outcome, data),
@@ -92,11 +100,11 @@ policy_study <- function(formula, data, treatment, treated = NULL, propensity = 
         if (!is.null(role)) role_columns(list(role), data)
       })
     ),
-    read_roles(lapply(roles, `[`, kept), kept),
+    read_roles(lapply(roles, keep), kept),
     read_score_recipe(scores, y, arm == arms$labels[2], arms$labels, kept)
   )
   study$x <- study_frame(formula, data, kept, study, role_columns(given, data))
-  study$fold <- study_folds(study, roles$folds[kept] %||% folds)
+  study$fold <- study_folds(study, keep(roles$folds) %||% folds)
   check_propensity_fits(study)
   structure(study, class = "policy_study")
 }
@@ -104,6 +112,7 @@ policy_study <- function(formula, data, treatment, treated = NULL, propensity = 
 single_roles <- c("propensity", "cost")
 
 usable_rows <- function(data, y, arm, weights, drop_missing) {
+  if (all(length(y) > 0, !anyNA(y), !anyNA(arm), is.null(weights))) return(seq_along(y))
   incomplete <- is.na(y) | is.na(arm)
   ignored <- if (is.numeric(weights)) weights %in% 0 else logical(nrow(data))
   unexplained <- setdiff(which(incomplete & !ignored), empty_rows(data, which(incomplete)))
@@ -124,13 +133,6 @@ empty_rows <- function(data, candidates) {
     if (is.null(dim(column))) candidates <- candidates[is.na(blank_to_missing(column[candidates]))]
   }
   candidates
-}
-
-check_varies <- function(y, name) {
-  if (all(y == y[1])) {
-    refuse("The outcome {.var {name}} is {y[1]} in every row, so neither arm can do better.")
-  }
-  y
 }
 
 read_roles <- function(roles, row_numbers) {

@@ -23,7 +23,8 @@
 }
 \value{
 \code{tidy()}: a data frame with a row for each rule, which holds its condition (\code{rule}), its
-\code{action}, and the weighted \code{share} of the study that it covers. No two rules overlap.
+\code{action}, and the weighted \code{share} of the study that it covers. No two rules overlap. A list of
+more than eight cells, from \code{\link[=margin_policy]{margin_policy()}}, is cut short; \code{\link[=as_sql]{as_sql()}} writes them all.
 
 \code{glance()}: a data frame of one row, with the \code{learner}, its class of \code{rules}, \code{nobs}, the
 shares treated and abstaining, \code{exact} (whether each search proved its optimum), and the
@@ -32,7 +33,8 @@ learner's own settings and results.
 \description{
 Every learner returns a \code{safepolicy_fit}. \code{print()} lists its rules, \code{summary()} also explains
 them, \code{tidy()} gives them as a table and \code{glance()} gives the fit as one row. None of them
-reports a value measured on the training rows; \code{\link[=policy_value]{policy_value()}} gives an honest one.
+reports a value measured on the training rows; \code{\link[=policy_value]{policy_value()}} gives an honest one. Rules that
+no row of the study meets still apply to new rows, but only \code{tidy()} lists them.
 }
 \details{
 A fit is plain R data with a format version. It holds no training rows, so it can be saved with

@@ -3,6 +3,7 @@
 #include <Rcpp.h>
 
 #include <algorithm>
+#include <cstdint>
 #include <vector>
 
 #include "walk/walk.h"
@@ -75,6 +76,20 @@ std::vector<double> cluster_sums_cpp(const Rcpp::NumericVector& values,
     sums[own - 1] += values[i];
   }
   return sums;
+}
+
+// Keys that sort units by arm, and then by a quadratic hash of their place, so that no cycle in the
+// rows lines up with the folds.
+// [[Rcpp::export(rng = false)]]
+Rcpp::IntegerVector scramble_within_arms_cpp(const Rcpp::NumericVector& arms) {
+  constexpr std::int64_t prime = 67108859;
+  Rcpp::IntegerVector keys(Rcpp::no_init(arms.size()));
+  std::int64_t place = 0;
+  std::transform(arms.begin(), arms.end(), keys.begin(), [&place](double arm) {
+    const std::int64_t root = (++place * 41475557 + 12345) % prime;
+    return static_cast<int>((root * root % prime) + (arm == 0 ? 0 : prime));
+  });
+  return keys;
 }
 
 // `scores` has a test_score() for each of rule_nodes(), and NULL for a leaf. `rows` may be NULL.

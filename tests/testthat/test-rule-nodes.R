@@ -81,3 +81,24 @@ test_that("users' rules take constants from the workspace, and nothing else", {
   expect_refusal(actions(~x1), "TRUE or FALSE")
   expect_refusal(actions("placebo"), "one of the arms")
 })
+
+test_that("a function reads columns by their whole names, and as they were stored", {
+  study <- toy_study(transform(toy_trial(), years = x1))
+  expect_refusal(policy_value(function(d) d$y > 0, study), "cannot use the outcome")
+  fit <- welfare_policy(study, finite_rules(rule = function(d) d[["x1"]] > d[, "x2"]))
+  expect_refusal(predict(fit, data.frame(x1 = "10", x2 = 2)), "`x1`.*numeric")
+})
+
+test_that("a function keeps the workspace values that it updates, and not its locals' namesakes", {
+  limits <- list(low = 5, high = 0.5)
+  step <- 1
+  scratch <- "private"
+  rule <- function(d) {
+    limits$low <- -1
+    for (scratch in 1:2) step <- step / 2
+    d[, "x1"] > limits$low * step & d$x1 < limits$high * scratch
+  }
+  fit <- welfare_policy(toy_study(), finite_rules(rule = rule))
+  expect_identical(chance(fit, data.frame(x1 = c(-0.3, -0.2, 0.9, 1.1))), c(0, 1, 1, 0))
+  expect_setequal(ls(environment(fit$rule$test$fun)), c("limits", "step"))
+})

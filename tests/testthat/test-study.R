@@ -91,6 +91,9 @@ test_that("arms are matched whole and never guessed", {
   with_arms <- function(labels) transform(data, arm = labels[arm + 1])
   expect_refusal(toy_study(with_arms(c("placebo", "drug"))), "placebo.*drug|drug.*placebo")
   expect_refusal(toy_study(with_arms(1:2)), "treated")
+  expect_refusal(policy_study(y ~ x1, data, arm), "`treatment`.*in quotes")
+  flipped <- toy_study(with_arms(c(FALSE, TRUE)), treated = FALSE)
+  expect_refusal(policy_value(welfare_policy(toy_study(data)), flipped), "other way round")
   expect_equal(effects(with_arms(c("10", "1")), treated = "1"), effects(data))
   expect_equal(effects(with_arms(c(FALSE, TRUE))), effects(data))
   expect_equal(effects(with_arms(factor(c("p", "d", "x"))), treated = "d"), effects(data))
@@ -108,7 +111,8 @@ test_that("text that is no category is refused by name", {
   disguises <- list(
     sub(".", ",", round(data$x2, 2), fixed = TRUE), paste(round(100 * data$x2), "kg"),
     paste0("$", round(100 * data$x2)), replace(round(data$x1, 1), 3, "n/a"),
-    format(as.Date("2020-01-01") + round(9 * data$x2)), factor(round(data$x1, 1))
+    format(as.Date("2020-01-01") + round(9 * data$x2)), factor(round(data$x1, 1)),
+    paste0(round(100 * data$x2), "kg"), paste(ceiling(9 * data$x2), "Jan 2020")
   )
   for (text in disguises) expect_refusal(toy_study(cbind(data, v = text), y ~ .), "`v`.*as text")
   expect_refusal(toy_study(cbind(data, v = disguises[[4]]), y ~ .), "such as \"n/a\"")
@@ -159,6 +163,7 @@ test_that("bad outcomes are refused, and yes/no is read", {
   expect_refusal(toy_study(spoil("y", TRUE, 3)), "every row")
   expect_refusal(toy_study(data, site ~ x1), "4 labels")
   expect_refusal(toy_study(data, cbind(y, x2) ~ x1), "Survival")
+  expect_refusal(toy_study(data, Surv(y, x2) ~ x1), "Survival")
   words <- transform(data, y = ifelse(y > 0, "Yes", "no"))
   expect_equal(effects(words), effects(transform(data, y = as.numeric(y > 0))))
 })
@@ -182,6 +187,12 @@ test_that("degenerate covariates give finite scores", {
   for (formula in list(y ~ 1, y ~ .)) {
     expect_true(all(is.finite(effects(wide, formula, propensity = NULL))))
   }
+})
+
+test_that("folds are dealt in the order of a fixed hash, so results repeat across releases", {
+  study <- toy_study()
+  hash <- ((1:400 * 41475557 + 12345) %% 67108859)^2 %% 67108859
+  expect_identical(study$fold[order(study$treated, hash)], rep_len(1:5, 400))
 })
 
 test_that("splits and folds are stratified and keep clusters whole", {
