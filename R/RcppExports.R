@@ -49,6 +49,10 @@ cluster_sums_cpp <- function(values, cluster) {
     .Call(`_safepolicy_cluster_sums_cpp`, values, cluster)
 }
 
+scramble_within_arms_cpp <- function(arms) {
+    .Call(`_safepolicy_scramble_within_arms_cpp`, arms)
+}
+
 walk_rule_cpp <- function(scores, rows, size) {
     .Call(`_safepolicy_walk_rule_cpp`, scores, rows, size)
 }

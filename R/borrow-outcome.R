@@ -2,7 +2,10 @@
 
 read_historical_outcome <- function(study, data) {
   expr <- study$outcome_expr
-  read <- function(rows) read_outcome(expr, study$outcome, rows, seq_len(nrow(rows)))
+  # A misspelt label is refused below, so it needs no warning.
+  read <- function(rows) {
+    suppressWarnings(read_outcome(expr, study$outcome, rows), classes = "safepolicy_warning")
+  }
   y <- read(data)
   if (is.call(expr$call)) check_row_wise(read, data, expr$columns, y, study$outcome)
   for (name in names(study$outcome_labels)) {

@@ -41,6 +41,7 @@ view_of_data <- function(policy, data) {
   inputs <- lapply(unlist(lapply(rules, rule_tests), FALSE), test_inputs)
   needed <- unique(columns(c(inputs_by_use(policy), unlist(inputs), names(policy$specs))))
   check_columns(data, needed)
+  prediction_frame(policy$specs, data) # refuses what predict() would
   list(
     data = data, specs = policy$specs, needed = as.character(needed), has_rows = TRUE,
     tests = rule_tests(policy$rule), fallback = policy$fallback %||% blank_leaf()

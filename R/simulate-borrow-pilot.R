@@ -28,7 +28,8 @@ pilot_design <- function(formula, data, n, n_historical, effect, propensity = 0.
   data <- as_plain_data(data)
   if (nrow(data) < 20) refuse("{.arg data} needs at least 20 rows, not {nrow(data)}.")
   # A stand-in arm lets the pilot pass through the study's checks.
-  data$.arm <- seq_len(nrow(data)) %% 2
+  rows <- setdiff(seq_len(nrow(data)), empty_rows(data, seq_len(nrow(data))))
+  data$.arm <- replace(rep(NA, nrow(data)), rows, seq_along(rows) %% 2)
   study <- policy_study(formula, data, ".arm")
   x <- encode(new_encoder(study$x), study$x)
   pilot <- list(

@@ -18,13 +18,13 @@ outcome_labels <- function(expr, data) {
 }
 
 # Numbers, with NA where the outcome is missing.
-read_outcome <- function(expr, name, data, row_numbers) {
+read_outcome <- function(expr, name, data) {
   if (any(vapply(.subset(data, expr$columns), inherits, logical(1), "Surv"))) refuse_outcome(name)
   values <- evaluate_expression(expr, data)
   if (NCOL(values) != 1) refuse_outcome(name)
   values <- plain_column(values, name)
   if (column_kind(values) %in% c("factor", "ordered")) values <- read_yes_no(values, name)
-  as_numbers(values, name, row_numbers)
+  as_numbers(values, name)
 }
 
 refuse_outcome <- function(name) {

@@ -85,7 +85,7 @@ policy_study <- function(formula, data, treatment, treated = NULL, propensity = 
   outcome <- capture_outcome(formula, data)
   outcome_name <- expression_name(formula[[2]])
   arm <- role_values(treatment, data, "treatment")
-  y <- read_outcome(outcome, outcome_name, data, seq_len(nrow(data)))
+  y <- read_outcome(outcome, outcome_name, data)
   kept <- usable_rows(data, y, arm, roles$weights, drop_missing)
   keep <- function(values) if (length(kept) < nrow(data)) values[kept] else values
   arms <- read_arms(keep(arm), treatment, treated)

@@ -79,8 +79,9 @@ covariate are kept, and rules learn where they go.
 
 These are refused by name: numbers or dates stored as text, labels that differ only in case or
 spaces, more than 200 labels, identifiers caught by \code{.}, and terms such as \code{x - mean(x)} whose
-value depends on other rows. Use only covariates measured before treatment: the package
-cannot tell.
+value depends on other rows. So is a comparison, here or in a rule, that ranks text against a
+number or misses a label by its spelling, as \code{sex == "male"} misses \code{"Male"}. Use only covariates
+measured before treatment: the package cannot tell.
 }
 
 \section{Scores}{

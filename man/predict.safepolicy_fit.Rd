@@ -30,7 +30,8 @@ from the workspace, and factor levels are matched by label.
 \details{
 A rule may need a level, or a missing value, that training never saw. An abstaining policy then
 abstains, a safe policy follows its baseline, and any other stops with an error that names the
-value.
+value. A new label that looks like another spelling of a known one also gives a warning. Labels
+such as \code{01} and \code{F} still match after a reader has turned them into numbers or logicals.
 }
 \examples{
 \dontshow{if (requireNamespace("speff2trial", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

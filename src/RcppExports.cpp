@@ -164,6 +164,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// scramble_within_arms_cpp
+Rcpp::IntegerVector scramble_within_arms_cpp(const Rcpp::NumericVector& arms);
+RcppExport SEXP _safepolicy_scramble_within_arms_cpp(SEXP armsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type arms(armsSEXP);
+    rcpp_result_gen = Rcpp::wrap(scramble_within_arms_cpp(arms));
+    return rcpp_result_gen;
+END_RCPP
+}
 // walk_rule_cpp
 Rcpp::List walk_rule_cpp(const Rcpp::List& scores, SEXP rows, int size);
 RcppExport SEXP _safepolicy_walk_rule_cpp(SEXP scoresSEXP, SEXP rowsSEXP, SEXP sizeSEXP) {
@@ -320,6 +330,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_safepolicy_predict_regression_cpp", (DL_FUNC) &_safepolicy_predict_regression_cpp, 3},
     {"_safepolicy_cross_predict_regression_cpp", (DL_FUNC) &_safepolicy_cross_predict_regression_cpp, 9},
     {"_safepolicy_cluster_sums_cpp", (DL_FUNC) &_safepolicy_cluster_sums_cpp, 2},
+    {"_safepolicy_scramble_within_arms_cpp", (DL_FUNC) &_safepolicy_scramble_within_arms_cpp, 1},
     {"_safepolicy_walk_rule_cpp", (DL_FUNC) &_safepolicy_walk_rule_cpp, 3},
     {"_safepolicy_quantise_cpp", (DL_FUNC) &_safepolicy_quantise_cpp, 1},
     {"_safepolicy_best_threshold_cpp", (DL_FUNC) &_safepolicy_best_threshold_cpp, 6},
