@@ -11,6 +11,8 @@ borrow_methods <- list(
   )
 )
 
+method_labels <- function() vapply(borrow_methods, `[[`, character(1), "label")
+
 # For each method, `trusted`: the direction that it takes where a bound on the shift is given, which
 # never looks at the estimated shift. Methods that count bias also have `guarded`: the direction and
 # scale that the estimated shift allows. Only moments and tilts are kept.

@@ -163,7 +163,7 @@ effective_controls <- function(fit, result) {
 # One row for each method, and one for the experiment with prognostic adjustment alone.
 estimates_table <- function(fit) {
   solutions <- fit$solutions
-  labels <- vapply(borrow_methods, `[[`, character(1), "label")
+  labels <- method_labels()
   if (!is.null(fit$history$adjusted)) {
     adjusted <- list(adjusted = list(trusted = list(moments = fit$history$adjusted)))
     solutions <- append(solutions, adjusted, after = 1)

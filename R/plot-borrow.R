@@ -26,9 +26,6 @@ plot.borrowed_ate <- function(x, type = "estimates", covariate = NULL, ...) {
   ) + plot_theme()
 }
 
-# Maps aesthetics to columns by name.
-aes_columns <- function(...) do.call(ggplot2::aes, lapply(list(...), as.name))
-
 effect_axis <- function(fit) {
   paste0("Effect on ", fit$study$outcome, if (fit$study$has_cost) ", net of cost")
 }
@@ -40,17 +37,16 @@ plot_estimates <- function(fit) {
   bounds <- sort(unique(table$holds_under), decreasing = TRUE)
   table$holds_under <- factor(table$holds_under, bounds, vapply(bounds, name_bound, character(1)))
   legend <- sprintf("%g%% interval holds under", 100 * fit$level)
-  sizes <- ifelse(table$method == fit$method, 3.2, 1.8)
-  mapping <- aes_columns(x = "estimate", y = "label", colour = "holds_under", shape = "holds_under")
+  caption <- "The large point is the method asked for."
+  sizes <- ifelse(table$method == fit$method, 4.5, 2.5)
+  mapping <- column_aes(x = "estimate", y = "label", colour = "holds_under", shape = "holds_under")
   ggplot2::ggplot(table, mapping) +
     ggplot2::geom_vline(xintercept = 0, colour = plot_colours[["line"]], linetype = "dotted") +
-    ggplot2::geom_linerange(aes_columns(xmin = "conf.low", xmax = "conf.high"), linewidth = 0.8) +
+    ggplot2::geom_linerange(column_aes(xmin = "conf.low", xmax = "conf.high"), linewidth = 0.8) +
     ggplot2::geom_point(size = sizes) +
     ggplot2::scale_colour_manual(values = unname(plot_colours[c("dark", "medium")])) +
-    ggplot2::labs(
-      title = wrap_text(describe_effect(fit$study), 70), x = effect_axis(fit), y = NULL,
-      colour = legend, shape = legend, caption = "The large point is the method asked for."
-    )
+    plot_labels(describe_effect(fit$study), caption, x = effect_axis(fit)) +
+    ggplot2::labs(y = NULL, colour = legend, shape = legend)
 }
 
 plot_weight <- function(fit, covariate) {
@@ -60,16 +56,23 @@ plot_weight <- function(fit, covariate) {
   covariate <- covariate %||% names(which.max(spread))
   check_choice(covariate, names(profiles))
   profile <- profiles[[covariate]]
-  is_discrete <- is.factor(profile$value) || is.logical(profile$value)
-  ggplot2::ggplot(profile, aes_columns(x = "value", y = "weight")) +
-    (if (!is_discrete && nrow(profile) > 1) ggplot2::geom_line(colour = plot_colours[["dark"]])) +
+  # Labels go down the side, where they have room.
+  is_label <- is.factor(profile$value) || is.logical(profile$value)
+  axes <- if (is_label) c("y", "x") else c("x", "y")
+  on_axes <- function(value, weight) stats::setNames(list(value, weight), axes)
+  shape <- if (is_label) {
+    guide <- ggplot2::guide_axis(check.overlap = TRUE)
+    ggplot2::scale_y_discrete(labels = axis_text, limits = rev, guide = guide)
+  } else if (nrow(profile) > 1) {
+    ggplot2::geom_line(colour = plot_colours[["dark"]])
+  }
+  titles <- on_axes(covariate, "Weight w (1 borrows nothing)")
+  caption <- "Each point is the mean over a group of experimental rows."
+  ggplot2::ggplot(profile, column_aes(!!!on_axes("value", "weight"))) +
     ggplot2::geom_point(colour = plot_colours[["dark"]], size = 2) +
-    ggplot2::expand_limits(y = 0:1) +
-    ggplot2::labs(
-      title = "Weight on the experiment's own controls", x = covariate,
-      y = "Weight w (1 borrows nothing)",
-      caption = "Each point is the mean over a group of experimental rows."
-    )
+    shape +
+    ggplot2::geom_blank(data = data.frame(value = profile$value[1], weight = 0:1)) +
+    plot_labels("Weight on the experiment's own controls", caption, x = titles$x, y = titles$y)
 }
 
 plot_bias <- function(fit) {
@@ -83,23 +86,24 @@ plot_bias <- function(fit) {
     unlist(fit_result(fit, bound)[c("estimate", "interval")])
   }, numeric(3))
   path <- data.frame(bound = bounds, estimate = path[1, ], low = path[2, ], high = path[3, ])
+  contradicted <- contradicted_region(shift)
+  ink <- plot_colours[["dark"]]
   has_point <- point > 0 && is.finite(point)
-  ggplot2::ggplot(path, aes_columns(x = "bound", y = "estimate", ymin = "low", ymax = "high")) +
-    contradicted_region(shift) +
-    ggplot2::geom_ribbon(fill = plot_colours[["dark"]], alpha = 0.25) +
-    ggplot2::geom_line(colour = plot_colours[["dark"]], linewidth = 0.8) +
+  ggplot2::ggplot(path, column_aes(x = "bound", y = "estimate", ymin = "low", ymax = "high")) +
+    contradicted +
+    ggplot2::geom_ribbon(fill = ink, colour = ink, alpha = 0.25, linewidth = 0.3) +
+    ggplot2::geom_line(colour = ink, linewidth = 0.8) +
     ggplot2::geom_hline(yintercept = 0, colour = plot_colours[["line"]]) +
     ggplot2::geom_hline(yintercept = own, colour = plot_colours[["line"]], linetype = "dashed") +
     (if (has_point) ggplot2::geom_vline(xintercept = point, colour = plot_colours[["accent"]])) +
-    ggplot2::labs(
-      title = sprintf("Estimate and %g%% interval against the assumed shift", 100 * fit$level),
-      subtitle = wrap_text(describe_tipping_point(fit), 85), y = effect_axis(fit),
-      x = sprintf("Largest shift assumed in historical %s (max_bias)", fit$study$outcome),
-      caption = paste0(
-        "Dashed: the experiment-only interval.",
-        if (has_point) " Vertical line: the tipping point.",
-        if (!is.null(contradicted_region(shift))) " Grey: bounds that the data contradict."
-      )
+    plot_labels(
+      sprintf("Estimate and %g%% interval against the assumed shift", 100 * fit$level),
+      c(
+        "Dashed: the experiment-only interval.", if (has_point) "Vertical line: the tipping point.",
+        if (!is.null(contradicted)) "Shaded at the left: bounds that the data contradict."
+      ),
+      subtitle = describe_tipping_point(fit), y = effect_axis(fit),
+      x = sprintf("Largest shift assumed in historical %s (max_bias)", fit$study$outcome)
     )
 }
 
@@ -107,6 +111,6 @@ contradicted_region <- function(shift) {
   if (is.null(shift) || !excludes_zero(shift)) return(NULL)
   ggplot2::annotate("rect",
     xmin = 0, xmax = min(abs(shift$interval)), ymin = -Inf, ymax = Inf,
-    fill = plot_colours[["line"]], alpha = 0.2
+    fill = plot_colours[["line"]], alpha = 0.12
   )
 }

@@ -12,9 +12,6 @@ box_layer <- function(boxes) {
   )
 }
 
-# `column_aes(x = "age")` maps x to the column of that name.
-column_aes <- function(...) ggplot2::aes(!!!rlang::syms(rlang::list2(...)))
-
 draw_box_panel <- function(data, panel_params, coord) {
   boxes <- coord$transform(data, panel_params)
   grid::recordGrob(draw_boxes(boxes), list(draw_boxes = draw_boxes, boxes = boxes))

@@ -41,10 +41,7 @@ discrete_axis <- function(seen, name) {
   }
   at <- seq_along(seen)
   labels <- if (is.numeric(seen)) format_amount(seen, 6) else as.character(seen)
-  list(
-    name = name, values = seen, low = at - 0.48, high = at + 0.48, breaks = at,
-    labels = shorten_text(labels, 50)
-  )
+  list(name = name, values = seen, low = at - 0.48, high = at + 0.48, breaks = at, labels = labels)
 }
 
 # The end cells are drawn wider, but asked within the range: log(x) may fail outside it.
@@ -107,14 +104,15 @@ axis_scale <- function(axis, scale, across) {
   if (length(axis$name) == 0) return(scale(NULL, breaks = NULL, expand = c(0, 0)))
   crowded <- across && sum(nchar(axis$labels) + 2) > 70
   opposite <- if (length(axis$cuts$breaks) > 0) {
+    is_close <- any(diff(axis$cuts$breaks) < diff(axis$ends) / 12)
     ggplot2::dup_axis(
       name = NULL, breaks = axis$cuts$breaks, labels = axis$cuts$labels,
-      guide = ggplot2::guide_axis(check.overlap = TRUE)
+      guide = ggplot2::guide_axis(check.overlap = TRUE, n.dodge = 1 + is_close)
     )
   }
   scale(
-    wrap_text(axis$name, 45), breaks = axis$breaks, labels = wrap_text(axis$labels, 26),
-    expand = c(0, 0), sec.axis = opposite %||% ggplot2::waiver(),
+    wrap_text(axis$name, if (across) 60 else 36), breaks = axis$breaks,
+    labels = axis_text(axis$labels), expand = c(0, 0), sec.axis = opposite %||% ggplot2::waiver(),
     guide = ggplot2::guide_axis(check.overlap = TRUE, angle = if (crowded) 40 else 0)
   )
 }

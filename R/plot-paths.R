@@ -5,7 +5,7 @@
 plot.bonus_path <- function(x, ...) {
   rlang::check_dots_empty()
   about <- path_about(x, c("bonus", "share_abstain", "with_bonus"))
-  panels <- c("Share abstaining (%)", path_value_name(about))
+  panels <- c("Share abstaining (%)", wrap_text(path_value_name(about), 80))
   values <- data.frame(x, at = x$bonus, panel = factor(panels[2], panels))
   shares <- data.frame(at = x$bonus, y = 100 * x$share_abstain, panel = factor(panels[1], panels))
   ink <- plot_colours[["medium"]]
@@ -15,8 +15,8 @@ plot.bonus_path <- function(x, ...) {
     ggplot2::geom_point(column_aes(y = "y"), shares, colour = ink) +
     ggplot2::geom_blank(column_aes(y = "y"), replace(shares[1, ], "y", 0)) +
     ggplot2::facet_wrap("panel", ncol = 1, scales = "free_y") +
-    ggplot2::labs(x = wrap_text(paste("Bonus, in units of", about$outcome), 70), y = NULL) +
-    plot_labels("What abstaining costs", caption) +
+    plot_labels("What abstaining costs", caption, x = paste("Bonus, in units of", about$outcome)) +
+    ggplot2::labs(y = NULL) +
     ggplot2::theme(strip.text = ggplot2::element_text(hjust = 0, size = ggplot2::rel(1)))
 }
 
@@ -27,8 +27,9 @@ plot.budget_path <- function(x, ...) {
   about <- path_about(x, c("budget", "at_random", "exact", "gap"))
   lines <- c("Learned policy", "The same share treated at random")
   plot_path(data.frame(x, at = 100 * x$budget), about, "at_random", lines) +
-    ggplot2::labs(x = "Budget (% that may be treated)", y = wrap_text(path_value_name(about), 50)) +
-    plot_labels("Gain over treating no one, by budget", c(path_caption, describe_gaps(x)))
+    plot_labels("Gain over treating no one, by budget", c(path_caption, describe_gaps(x)),
+      x = "Budget (% that may be treated)", y = path_value_name(about)
+    )
 }
 
 path_caption <- "Values are cross-validated and net of cost. The band is a pointwise 95% interval."

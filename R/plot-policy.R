@@ -48,29 +48,23 @@ plot.safepolicy_fit <- function(x, type = "rules", data = NULL, covariates = NUL
   plot_safety(x)
 }
 
-# Each decision's name, its colour, and the colour of ink that shows on it.
+longest_decision <- 36
+
+# Each decision's name, its colour, and the colour of ink that shows on it. Arms whose names would
+# crowd the plot move to a `key`, for the caption.
 decision_styles <- function(policy) {
   actions <- c(1, abstain, 0)
+  full <- vapply(actions, action_name, character(1), policy)
+  name <- if (any(nchar(full, "width") > longest_decision)) sub(" \\(.*", "", full) else full
   data.frame(
-    action = actions, name = vapply(actions, action_name, character(1), policy),
+    action = actions, name = name, key = ifelse(name == full, "", paste0(full, ".")),
     fill = unname(plot_colours[c("dark", "medium", "light")]), ink = c("white", "black", "black")
   )
 }
 
 policy_labels <- function(policy, caption) {
   headline <- policy_headline(policy)
-  plot_labels(headline[1], caption, subtitle = headline[-1])
-}
-
-# Wrapped for a figure seven inches wide.
-plot_labels <- function(title, caption, subtitle = NULL) {
-  paragraph <- function(text, width) {
-    if (length(text) > 0) wrap_text(paste(text, collapse = " "), width)
-  }
-  ggplot2::labs(
-    title = paragraph(title, 62), subtitle = paragraph(subtitle, 85),
-    caption = paragraph(caption, 105)
-  )
+  plot_labels(headline[1], c(decision_styles(policy)$key, caption), subtitle = headline[-1])
 }
 
 # Fills by a column of decisions' names. Outlines match, so that tiles show no seams.
@@ -87,8 +81,4 @@ decision_tiles <- function(tiles) {
     colour = "decision"
   )
   ggplot2::geom_rect(mapping, tiles, linewidth = 0.15, show.legend = TRUE)
-}
-
-shorten_text <- function(text, width) {
-  ifelse(nchar(text) > width, paste0(substr(text, 1, width - 4), " ..."), text)
 }

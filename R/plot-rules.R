@@ -31,7 +31,7 @@ draw_tree <- function(fit, decisions, caption, titles) {
   widths <- column_widths(nodes)
   nodes <- spread_nodes(nodes, widths)
   # The conditions take the width from 0 to 1, and the decisions what they need beside them.
-  beside <- min(0.6, min(36, max(nchar(decisions$label)) + 2) / sum(widths))
+  beside <- min(0.6, min(longest_decision, max(nchar(decisions$label)) + 2) / sum(widths))
   boxes <- rbind(condition_boxes(nodes), decision_boxes(nodes[nodes$is_leaf, ], decisions, beside))
   ggplot2::ggplot() +
     ggplot2::geom_segment(

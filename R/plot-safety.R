@@ -2,28 +2,22 @@
 
 plot_safety <- function(fit) {
   candidates <- safety_rows(fit)
-  colours <- stats::setNames(plot_colours[c("dark", "medium", "line")], levels(candidates$status))
-  .data <- rlang::.data
-  ggplot2::ggplot(candidates, ggplot2::aes(y = .data$label, colour = .data$status)) +
+  by_status <- function(values) stats::setNames(values, levels(candidates$status))
+  caption <- c(
+    "Dots are estimates from", format_amount(fit$details$test_rows), "test rows, and bars are",
+    format_confidence(fit), "lower bounds.",
+    "A candidate passes if its bar is to the right of the dashed line."
+  )
+  gain <- paste("Gain over the baseline:", gain_word(fit$study), "in mean", fit$study$outcome)
+  ggplot2::ggplot(candidates, column_aes(y = "label", colour = "status")) +
     ggplot2::geom_vline(xintercept = 0, colour = plot_colours[["accent"]], linetype = "dashed") +
-    ggplot2::geom_linerange(
-      ggplot2::aes(xmin = .data$lower_bound, xmax = .data$estimate),
-      linewidth = 0.9
-    ) +
-    ggplot2::geom_point(ggplot2::aes(x = .data$lower_bound), shape = "|", size = 5) +
-    ggplot2::geom_point(ggplot2::aes(x = .data$estimate), size = 2.5) +
-    ggplot2::scale_colour_manual(values = colours) +
-    ggplot2::labs(
-      title = safety_title(fit), y = NULL, colour = NULL,
-      x = sprintf("Gain over the baseline: %s in mean %s", gain_word(fit$study), fit$study$outcome),
-      caption = wrap_text(sprintf(
-        paste(
-          "Dots are estimates from %s test rows, and bars are %s lower bounds. A candidate passes",
-          "if its bar is to the right of the dashed line."
-        ),
-        format_amount(fit$details$test_rows), format_confidence(fit)
-      ), 90)
-    ) +
+    ggplot2::geom_linerange(column_aes(xmin = "lower_bound", xmax = "estimate"), linewidth = 0.9) +
+    ggplot2::geom_point(column_aes(x = "lower_bound"), shape = "|", size = 5, show.legend = FALSE) +
+    ggplot2::geom_point(column_aes(x = "estimate", shape = "status"), size = 3, fill = "white") +
+    ggplot2::scale_colour_manual(values = by_status(plot_colours[c("dark", "medium", "line")])) +
+    ggplot2::scale_shape_manual(values = by_status(c(15, 16, 21))) +
+    plot_labels(safety_title(fit), caption, x = gain) +
+    ggplot2::labs(y = NULL, colour = NULL, shape = NULL) +
     plot_theme()
 }
 

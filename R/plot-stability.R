@@ -9,7 +9,7 @@ plot.policy_stability <- function(x, type = "rows", ...) {
 plot_votes <- function(stability) {
   styles <- decision_styles(stability$policy)
   groups <- decision_groups(stability)
-  panels <- sub("(.*): ", "\\1\n", names(groups))
+  panels <- sub("( \\(.*\\))?: ", "\n", names(groups))
   tiles <- do.call(rbind, Map(function(rows, panel) {
     data.frame(vote_tiles(rows, styles$name), panel = factor(panel, panels))
   }, unname(groups), panels))
@@ -21,7 +21,7 @@ plot_votes <- function(stability) {
       "Rows that the fit decides this way, sorted (%)", breaks = c(0, 50, 100), expand = c(0, 0)
     ) +
     ggplot2::scale_y_continuous("Refits (%)", expand = c(0, 0)) +
-    plot_labels("What the refits decide for each row", describe_refits(stability)) +
+    plot_labels("What the refits decide for each row", c(styles$key, describe_refits(stability))) +
     plot_theme() +
     ggplot2::theme(
       panel.spacing = ggplot2::unit(1.6, "lines"), plot.margin = ggplot2::margin(6, 14, 6, 6)
@@ -54,7 +54,7 @@ plot_covariate_use <- function(stability) {
       NULL, values = stats::setNames(plot_colours[c("dark", "light")], groups)
     ) +
     ggplot2::scale_x_continuous("Refits that use it (%)", limits = c(0, 100)) +
-    ggplot2::scale_y_discrete(NULL, labels = function(names) shorten_text(names, 45)) +
+    ggplot2::scale_y_discrete(NULL, labels = axis_text) +
     plot_labels("How often each covariate is used", c(
       describe_refits(stability), if (left_out > 0) sprintf("%d rarer ones are left out.", left_out)
     )) +

@@ -15,6 +15,29 @@ plot_theme <- function() {
     )
 }
 
+# Wrapped for a figure seven inches wide and five high. An axis with no title is left as it is.
+plot_labels <- function(title, caption, subtitle = NULL, x = NULL, y = NULL) {
+  texts <- list(title = title, subtitle = subtitle, caption = caption, x = x, y = y)
+  paragraphs <- Map(function(text, width) {
+    if (length(text) > 0) wrap_text(paste(text, collapse = " "), width)
+  }, texts, c(60, 80, 105, 60, 42))
+  ggplot2::labs(!!!Filter(length, paragraphs))
+}
+
 wrap_text <- function(text, width) {
   vapply(strwrap(text, width, simplify = FALSE), paste, character(1), collapse = "\n")
 }
+
+# The middle goes, because labels that start alike are told apart by their ends.
+shorten_text <- function(text, width) {
+  size <- nchar(text)
+  end <- width %/% 3
+  first <- sub(" \\S{0,15}$", "", substr(text, 1, width - end - 5))
+  last <- sub("^\\S{0,15} ", "", substring(text, size - end + 1))
+  ifelse(size > width, paste(first, "...", last), text)
+}
+
+axis_text <- function(labels) wrap_text(shorten_text(labels, 64), 36)
+
+# `column_aes(x = "age")` maps x to the column of that name.
+column_aes <- function(...) ggplot2::aes(!!!rlang::syms(rlang::list2(...)))

@@ -50,7 +50,7 @@ test_that("the plots show the fit's own numbers", {
   expect_equal(layer(plot(fit), 2)$xmin, summary(fit)$estimates$conf.low)
   expect_equal(layer(plot(fit, "bias"), 1)$ymin[1], confint(fit, max_bias = 0)[1])
   by_site <- tapply(predict(fit, case$data), case$data$site, mean)
-  expect_equal(layer(plot(fit, "weight", "site"), 1)$y, as.vector(by_site))
+  expect_equal(layer(plot(fit, "weight", "site"), 1)$x, as.vector(by_site))
   expect_error(plot(fit, "weight", "height"), "covariate")
   expect_error(plot(borrow_ate(case$study, method = "edo"), "bias"), "borrows nothing")
 })

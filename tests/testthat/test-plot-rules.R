@@ -44,9 +44,19 @@ test_that("users' text is drawn as it is, and very long conditions are shortened
   fit <- hand_policy(treat_if(test_levels("x[1]", levels[1:3], levels[-(1:3)])), study)
   labels <- box_data(fit)$label
   expect_identical(labels[1], "x[1] in {{stop('x')}, 50%s, a^2 == b}")
-  expect_match(labels[2], "^x\\[1\\] in \\{level number 1, .* \\.\\.\\.$")
+  expect_match(labels[2], "^x\\[1\\] in \\{level number 1, .* \\.\\.\\. .*level number 15\\}$")
   withr::local_pdf(NULL)
   for (type in c("rules", "map")) expect_silent(print(plot(fit, type)))
+})
+
+test_that("long names of arms move to the caption", {
+  data <- data.frame(x = 1:20, y = sin(1:20), given = paste(c("(low)", "(high)"), strrep("a", 30)))
+  study <- policy_study(y ~ x, data, "given", data$given[2], propensity = 0.5)
+  fit <- hand_policy(treat_if(test_cut("x", 5)), study)
+  expect_identical(box_data(fit)$label[3:4], c("Treat: 25.0%", "Do not treat: 75.0%"))
+  for (type in c("rules", "map")) {
+    expect_match(plot(fit, type)$labels$caption, "Treat (given = (high) aaa", fixed = TRUE)
+  }
 })
 
 test_that("a plot's type and arguments are checked", {

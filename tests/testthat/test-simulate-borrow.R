@@ -22,7 +22,9 @@ test_that("borrowing gains with no shift, loses little with one, and covers", {
   expect_true(all(default$relative_mse < 1.05 + 2 * default$relative_mse_se))
   expect_gt(min(table$coverage[table$drift <= table$max_bias]), 0.95 - 3 * sqrt(0.95 * 0.05 / 300))
   expect_output(print(table), "300 runs")
-  expect_identical(nrow(ggplot2::layer_data(plot(table), 3)), 3L * nrow(table))
+  drawn <- ggplot2::layer_data(plot(table), 3)
+  expect_equal(drawn$y[drawn$PANEL == 1 & drawn$shape == 16], default$relative_mse)
+  expect_error(plot(table[1:5]), "must have the columns")
 })
 
 test_that("a pilot design has the effect, the drift and the noise asked for", {
