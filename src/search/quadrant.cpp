@@ -7,6 +7,7 @@
 
 #include "search/condition_tracker.h"
 #include "search/incumbent.h"
+#include "search/quadrant_bounds.h"
 
 namespace safepolicy {
 namespace {
@@ -17,8 +18,9 @@ struct Groups {
   std::vector<std::size_t> starts{0};
 };
 
-Groups group_scores(const RankedColumn& outer, const SortedRows& sorted, const RankedColumn& inner,
+Groups group_scores(const RankedColumn& outer, const RankedColumn& inner,
                     const std::vector<double>& scores) {
+  const SortedRows sorted = sort_rows(outer);
   Groups groups;
   std::vector<double> merged(inner.code_count());
   for (int code = 0; code < outer.code_count(); ++code) {
@@ -83,17 +85,25 @@ std::vector<ColumnPair> list_pairs(const std::vector<RankedColumn>& ranked, cons
 std::vector<ColumnPair> search_pairs(const std::vector<RankedColumn>& ranked,
                                      const std::vector<double>& scores, const double to_beat,
                                      const bool best_only, const int threads, Monitor& monitor) {
-  std::vector<SortedRows> sorted(ranked.size());
-  std::transform(ranked.begin(), ranked.end(), sorted.begin(), sort_rows);
   std::vector<ColumnPair> pairs = list_pairs(ranked, to_beat);
+  const auto bounds = quadrant_bounds(ranked, scores, threads, monitor);
+  const auto bound = [&](const ColumnPair* pair) {
+    return std::min(bounds[pair->outer][pair->inner], bounds[pair->inner][pair->outer]);
+  };
+  std::vector<ColumnPair*> queue;
+  for (ColumnPair& pair : pairs) {
+    if (bound(&pair) > to_beat) queue.push_back(&pair);
+  }
+  std::sort(queue.begin(), queue.end(), [&](auto* a, auto* b) { return bound(a) > bound(b); });
   Incumbent<double> shared(to_beat);
-  monitor.run_tasks(static_cast<int>(pairs.size()), threads, [&](const int index, int) {
-    ColumnPair& pair = pairs[index];
+  monitor.run_tasks(static_cast<int>(queue.size()), threads, [&](const int index, int) {
+    ColumnPair& pair = *queue[index];
+    if (shared.beats(bound(&pair))) return;
     const RankedColumn& outer = ranked[pair.outer];
     const RankedColumn& inner = ranked[pair.inner];
     Incumbent<double> own(to_beat);
-    search_pair(pair, ConditionWalk(outer), group_scores(outer, sorted[pair.outer], inner, scores),
-                inner, best_only ? shared : own, monitor);
+    search_pair(pair, ConditionWalk(outer), group_scores(outer, inner, scores), inner,
+                best_only ? shared : own, monitor);
   });
   std::stable_sort(pairs.begin(), pairs.end(),
                    [](const ColumnPair& a, const ColumnPair& b) { return a.score > b.score; });

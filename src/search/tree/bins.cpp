@@ -59,6 +59,13 @@ Bins::Bins(const Node& node, int column) : of_row(node.size) {
   }
 }
 
+std::vector<Bins> bin_each(const Node& node, int threads, Monitor& monitor) {
+  std::vector<Bins> bins(node.columns.size());
+  monitor.run_tasks(node.column_count(), threads,
+                    [&](int column, int) { bins[column] = Bins(node, column); });
+  return bins;
+}
+
 Pair StumpBounds::operator()(const Bins& bins, const double* left, const Pair* sums) {
   if (bins.unordered) return of_levels(bins, left) + kSplitCost;
   Pair missing = both(kInfinity);

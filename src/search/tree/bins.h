@@ -26,6 +26,8 @@ struct Bins {
   std::vector<Pair> changes;    // With two actions: next_change() of all the rows, by bin.
 };
 
+std::vector<Bins> bin_each(const Node& node, int threads, Monitor& monitor);
+
 // Lower bounds on the loss of a stump on this column, for the rows whose losses are in `left`
 // (laid out as `totals`) and for all the others. The rows of the bin that holds the cut count as
 // lossless, and the leaf minimum is ignored.

@@ -51,8 +51,7 @@ void search_by_screening(const Node& node, Incumbent& incumbent, const Effort& e
   Monitor& monitor = effort.monitor;
   const int count = static_cast<int>(tasks.size());
   const int threads = effort.threads_for(4.0 * node.size * columns * count);
-  std::vector<Bins> bins(columns);
-  monitor.run_tasks(columns, threads, [&](int column, int) { bins[column] = Bins(node, column); });
+  const std::vector<Bins> bins = bin_each(node, threads, monitor);
   std::vector<std::optional<ThresholdScreen>> screens(std::min(threads, count));
   monitor.run_tasks(count, threads, [&](int index, int worker) {
     const Task& task = tasks[index];

@@ -40,11 +40,13 @@ class Stops {
   // most promising stop, that makes a strong incumbent for the exact search to beat.
   void try_quickly(int stop, const Cut& cut, Incumbent::Rank rank, Incumbent& incumbent) const;
 
+ protected:
+  const Node& node_;
+  const std::vector<Bins>& bins_;
+
  private:
   static std::size_t index(int stop, int width) { return static_cast<std::size_t>(stop) * width; }
 
-  const Node& node_;
-  const std::vector<Bins>& bins_;
   StumpBounds stump_bounds_;
   std::vector<double> totals_;
   std::vector<int> left_counts_;

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <tuple>
 
-#include "search/quantise.h"
+#include "search/score_node.h"
 #include "search/tree/screen.h"
 
 namespace safepolicy {
@@ -36,30 +36,20 @@ Roots promising_roots(const std::vector<RankedColumn>& ranked, const std::vector
   if (has_too_many_sets(ranked, size)) return {{}, tree::kInfinity};
   if (size / 2 < min_leaf) return {{}, -tree::kInfinity};
 
-  tree::Node node{size, 2, min_leaf, {}, ranked};
-  node.losses.reserve(2 * scores.size());
-  for (const double score : scores) {
-    node.losses.insert(node.losses.end(), {std::max(score, 0.0), std::max(-score, 0.0)});
-  }
-  const double scale = quantise(node.losses);
-  // A tree scores this less its loss, at most: the margin covers rounding and the cost of splits.
-  double perfect = size + 4 * tree::kSplitCost;
-  for (int row = 0; row < size; ++row) perfect += node.loss(row)[0];
-
-  const double limit = std::ceil(perfect - least * scale) + 1;
-  tree::Incumbent incumbent(limit, kMostRoots);
-  tree::search_by_screening(node, incumbent, {monitor, threads});
+  const ScoreNode losses(ranked, scores, min_leaf);
+  tree::Incumbent incumbent(losses.loss_limit(least), kMostRoots);
+  tree::search_by_screening(losses.node(), incumbent, {monitor, threads});
 
   std::vector<tree::Incumbent::Entry> entries = incumbent.shortlist();
   std::sort(entries.begin(), entries.end(), [](const auto& a, const auto& b) {
     return std::tie(a.rank, a.solution.loss) < std::tie(b.rank, b.solution.loss);
   });
-  Roots roots{{}, (perfect - incumbent.solution().loss) / scale};
+  Roots roots{{}, losses.most_score(incumbent.solution().loss)};
   if (incumbent.solution().is_leaf()) roots.most_of_rest = -tree::kInfinity;
   for (std::size_t k = 0; k < entries.size(); ++k) {
     const auto& [solution, rank] = entries[k];
     if (k == 0 || rank.first != entries[k - 1].rank.first) roots.families.emplace_back();
-    roots.families.back().push_back({solution.cut, (perfect - solution.loss) / scale});
+    roots.families.back().push_back({solution.cut, losses.most_score(solution.loss)});
   }
   std::stable_sort(roots.families.begin(), roots.families.end(),
                    [](const auto& a, const auto& b) { return best_of(a) > best_of(b); });

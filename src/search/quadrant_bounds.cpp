@@ -1,0 +1,51 @@
+#include "search/quadrant_bounds.h"
+
+#include <algorithm>
+
+#include "search/score_node.h"
+#include "search/tree/threshold_stops.h"
+
+namespace safepolicy {
+namespace {
+
+using tree::kLeft;
+using tree::kRight;
+
+// A quadrant is a tree with a stump on one side of its root, and no one treated on the other.
+double least_loss(const tree::ThresholdStops& stops, const int inner) {
+  double least = tree::kInfinity;
+  for (int left = 0; left + 1 < stops.size(); ++left) {
+    const int right = stops.right_stop(left, stops.groups_at(left + 1) - 1);
+    least = std::min({least, stops.by_column(left)[inner][kLeft] + stops.sums(right)[0][kRight],
+                      stops.sums(left)[0][kLeft] + stops.by_column(right)[inner][kRight]});
+  }
+  return least;
+}
+
+}  // namespace
+
+std::vector<std::vector<double>> quadrant_bounds(const std::vector<RankedColumn>& ranked,
+                                                 const std::vector<double>& scores,
+                                                 const int threads, Monitor& monitor) {
+  const ScoreNode losses(ranked, scores, 1);
+  const std::vector<tree::Bins> bins = tree::bin_each(losses.node(), threads, monitor);
+  const int count = losses.node().column_count();
+  std::vector<std::vector<double>> bounds(count);
+  monitor.run_tasks(count, threads, [&](const int outer, int) {
+    const RankedColumn& column = ranked[outer];
+    const bool is_bounded = !column.unordered && column.distinct > 0;
+    std::vector<double>& most = bounds[outer];
+    most.assign(count, is_bounded ? -tree::kInfinity : tree::kInfinity);
+    tree::ThresholdStops stops(losses.node(), bins);
+    for (const bool missing_left : {false, true}) {
+      if (!is_bounded || (missing_left && !column.has_missing)) continue;
+      stops.place(outer, missing_left, monitor);
+      for (int inner = 0; inner < count; ++inner) {
+        most[inner] = std::max(most[inner], losses.most_score(least_loss(stops, inner)));
+      }
+    }
+  });
+  return bounds;
+}
+
+}  // namespace safepolicy
