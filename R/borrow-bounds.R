@@ -10,18 +10,18 @@ bound_quantiles <- function(direction, terms, method, settings) {
     rep(stats::qnorm(settings$pessimism), 2)
   } else {
     columns <- if (method$reach == "tapered") terms$candidates
-    simultaneous_quantiles(direction, terms, columns, settings$pessimism)
+    simultaneous_quantiles(search_samples(direction), columns, settings$pessimism)
   }
   quantiles * c(1, isTRUE(method$bounds_variance))
 }
 
 # Quantiles of the largest studentised error over a random grid of logistic weights, by the Gaussian
 # multiplier bootstrap (Chernozhukov, Chetverikov and Kato, 2013).
-simultaneous_quantiles <- function(direction, terms, columns, level) {
+simultaneous_quantiles <- function(samples, columns, level) {
   count <- if (length(columns) == 0) 1 else bootstrap_weights
   errors <- lapply(seq_len(count), function(index) {
     tilt <- random_tilt(if (index > 1) columns)
-    do.call(rbind, Map(bound_errors, direction$samples, terms$features, list(tilt)))
+    do.call(rbind, lapply(samples, bound_errors, tilt))
   })
   multipliers <- matrix(stats::rnorm(bootstrap_draws * nrow(errors[[1]])), bootstrap_draws)
   largest <- function(bound, size) {
@@ -40,9 +40,10 @@ random_tilt <- function(columns) {
 
 # Each cluster's part in the error of the estimated bias and of the estimated variance. Clusters are
 # independent, so many of them can share a multiplier.
-bound_errors <- function(sample, features, tilt) {
-  sample$gap <- sample$gap * tilt_share(tilt, features)
+bound_errors <- function(sample, tilt) {
+  sample$gap <- sample$gap * tilt_share(tilt, sample$features)
   gap <- cluster_sums(centred_gap(sample), sample$cluster)
   squares <- (cluster_sums(sample$effect, sample$cluster) + gap)^2
-  rowsum(cbind(gap, squares - mean(squares)), seq_along(gap) %% bootstrap_blocks, reorder = FALSE)
+  block <- rep_len(seq_len(bootstrap_blocks), length(gap))
+  cbind(cluster_sums(gap, block), cluster_sums(squares - mean(squares), block))
 }

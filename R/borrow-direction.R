@@ -3,22 +3,20 @@
 
 # `reach` is "tapered" or "whole": see weigh_samples().
 new_direction <- function(terms, reach) {
-  samples <- Map(function(sample, mass, gap) {
-    sample$mass <- mass
-    sample$gap <- mass * gap
-    sample
-  }, list(terms$experiment, terms$history), terms$overlap[[reach]], terms$gaps)
+  samples <- Map(function(sample, mass, gap, features) {
+    replace(sample, c("mass", "gap", "features"), list(mass, mass * gap, features))
+  }, list(terms$experiment, terms$history), terms$overlap[[reach]], terms$gaps, terms$features)
   measure_direction(list(samples = samples, reach = reach, tilts = list()), terms)
 }
 
 # A tilt multiplies the pattern by a logistic function of some features, rescaled to peak at 1.
 tilt_direction <- function(direction, tilt, terms) {
-  direction$samples <- Map(function(sample, features) {
-    share <- tilt_share(tilt, features)
+  direction$samples <- lapply(direction$samples, function(sample) {
+    share <- tilt_share(tilt, sample$features)
     sample$mass <- share * sample$mass
     sample$gap <- share * sample$gap
     sample
-  }, direction$samples, terms$features)
+  })
   direction$tilts <- c(direction$tilts, list(tilt))
   measure_direction(direction, terms)
 }

@@ -1,9 +1,5 @@
 # What a fit keeps for its reports: counts and means, never rows.
 
-profile_bins <- 12
-min_bin_rows <- 5
-max_profile_rows <- 20000
-
 study_facts <- function(study, terms) {
   controls <- study$treated == 0
   list(
@@ -47,39 +43,4 @@ balance_table <- function(terms, history) {
     covariate = as.character(names(scaler$centre)), experiment = own, historical = old,
     before = (old - own) / scaler$spread, after = terms$overlap$imbalance
   )))
-}
-
-# Adds the model of w(s) that predict() uses, and its profiles for plot().
-with_weight <- function(fit, terms) {
-  used <- fit_result(fit)$used
-  fit$weight <- list(
-    scale = used$scale, reach = used$reach, tilts = used$tilts, reader = terms$reader,
-    ratio = terms$overlap$ratio
-  )
-  x <- frame_rows(terms$study$x, spaced_rows(study_size(terms$study), max_profile_rows))
-  weights <- weight_at(fit$weight, x)
-  fit$profiles <- Map(weight_profile, frame_columns(x, names(x$specs)), x$specs, list(weights))
-  fit
-}
-
-# The mean weight by label, or in bins of about equal size.
-weight_profile <- function(column, spec, weights) {
-  seen <- !is.na(column)
-  values <- as.double(column[seen])
-  bin <- values
-  if (!is.factor(column) && length(unique(utils::head(values, 1000))) > profile_bins) {
-    count <- max(1, min(profile_bins, length(values) %/% (2 * min_bin_rows)))
-    bin <- findInterval(values, sort(values)[ceiling(seq_len(count - 1) * length(values) / count)])
-  }
-  sums <- unname(rowsum(cbind(rep(1, length(values)), values, weights[seen]), bin))
-  sums <- sums[sums[, 1] >= min_bin_rows, , drop = FALSE]
-  at <- sums[, 2] / sums[, 1]
-  list2DF(list(value = profile_values(at, spec), weight = sums[, 3] / sums[, 1], rows = sums[, 1]))
-}
-
-profile_values <- function(at, spec) {
-  switch(spec$kind,
-    numeric = at, logical = at > 0.5, date = .Date(at), datetime = .POSIXct(at, "UTC"),
-    factor(spec$levels[round(at)], spec$levels)
-  )
 }

@@ -7,13 +7,12 @@ entry_levels <- c(shift = 0.05, variance = 0.01)
 
 max_search_units <- 50000
 
-# A direction's samples with their features. A large history is thinned.
-search_samples <- function(direction, terms) {
-  own <- c(direction$samples[[1]], list(features = terms$features[[1]]))
-  old <- c(direction$samples[[2]], list(features = terms$features[[2]]))
+# A direction's samples, with a large history thinned.
+search_samples <- function(direction) {
+  old <- direction$samples[[2]]
   units <- length(old$inflation)
   if (units > max_search_units) old <- thin_history(old, spaced_rows(units, max_search_units))
-  list(own, old)
+  list(direction$samples[[1]], old)
 }
 
 # Keeps some clusters, rescaled so that the gaps have the same total and about the same variance.

@@ -55,24 +55,6 @@ new_sample <- function(rows) {
   )
 }
 
-# With few events, a rate's estimated variance is too small just when the rate is. This is what
-# two more events and two more non-events would add (Agresti and Coull, 1998).
-rate_padding <- function(y, weights, levels) {
-  if (is.null(levels) || sum(weights) <= 0) return(0)
-  size <- effective_size(weights)
-  rate <- min(1, max(0, sum(weights[y == levels[2]]) / sum(weights)))
-  padded <- (size * rate + 2) / (size + 4)
-  diff(levels)^2 * (padded * (1 - padded) - rate * (1 - rate)) / size
-}
-
-two_levels <- function(y) if (all(y == min(y) | y == max(y))) range(y)
-
-arm_padding <- function(study) {
-  vapply(0:1, function(arm) {
-    rate_padding(study$y, study$weights * (study$treated == arm), two_levels(study$y))
-  }, numeric(1))
-}
-
 # Adds the history's part, unless too few of its rows resemble the experiment. `obstacle` is the
 # covariate that rules out most.
 history_terms <- function(terms, history, settings) {
@@ -113,41 +95,17 @@ outcome_terms <- function(terms, history, designs, prognostic) {
   terms
 }
 
-# Every historical row corrects r_h through its residual, so more training rows add only time.
-max_regression_rows <- 100000
-
-# r_h on each sample: cross-fitted on the history, and the folds' average on the experiment.
-historical_regression <- function(study, history, designs) {
-  units <- count_units(history)
-  count <- if (units < 1000) min(5, units) else 2
-  fold <- deal_folds(c(history, list(treated = 0 * history$y)), count)
-  fitted <- list(0, history$y)
-  for (k in seq_len(count)) {
-    held <- fold == k
-    rows <- which(!held)[spaced_rows(sum(!held), max_regression_rows)]
-    weights <- replace(numeric(length(held)), rows, history$weights[rows])
-    model <- fit_learner(study$learner, designs[[2]], history$y, weights, history$cluster)
-    fitted[[1]] <- fitted[[1]] + predict_learner(model, designs[[1]]) / count
-    fitted[[2]][held] <- predict_learner(model, designs[[2]][held, , drop = FALSE])
+# A policy ignores what both scores of a row share, but a comparison with the history does not.
+check_control_scores <- function(study) {
+  if (study$scores != "given") return(invisible())
+  scores <- mean_with_error(study$given_scores[, 1], study$weights, study$cluster)
+  seen <- stats::weighted.mean(study$y, study$weights * (study$treated == 0))
+  is_far <- abs(scores$estimate - seen) > stats::sd(study$y) + 4 * scores$std.error
+  if (is_far || scores$std.error == 0) {
+    refuse(c(
+      "To borrow, the control column of {.arg scores} must estimate the control outcome.",
+      x = "It averages {signif(scores$estimate, 3)}, and the controls average {signif(seen, 3)}.",
+      i = "Pass uncentred scores, or only the effect scores as one vector."
+    ))
   }
-  fitted
-}
-
-# Scores whose outcome models start from the historical prediction and learn what it misses, mixed
-# with the study's own. Any mix is unbiased, and a history that predicts nothing gets no part in
-# it. Each cluster's mix is the one that gives the other clusters the least variance.
-prognostic_scores <- function(terms, prediction) {
-  rest <- terms$study
-  rest$y <- rest$y - prediction
-  helped <- study_scores(rest)[c("control", "treated", "residual")]
-  helped[1:2] <- lapply(helped[1:2], `+`, prediction)
-  scores <- terms$scores
-  sample <- terms$experiment
-  change <- helped$treated - helped$control - (scores$treated - scores$control)
-  change <- cluster_sums(sample$weight * (change - sum(sample$weight * change)), sample$cluster)
-  gain <- -change * cluster_sums(sample$effect, sample$cluster)
-  mix <- pmin(1, pmax(0, (sum(gain) - gain) / (sum(change^2) - change^2), na.rm = TRUE))
-  if (!is.null(sample$cluster)) mix <- mix[sample$cluster]
-  for (arm in names(helped)) scores[[arm]] <- scores[[arm]] + mix * (helped[[arm]] - scores[[arm]])
-  scores
 }

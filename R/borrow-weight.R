@@ -44,7 +44,7 @@ new_criterion <- function(counts_bias, quantiles = c(0, 0), ridge = 0) {
 least_variance_direction <- function(direction, terms) {
   moments <- direction$moments
   scale <- best_scale(moments, 0)
-  samples <- search_samples(direction, terms)
+  samples <- search_samples(direction)
   columns <- screen_features(variance_trends(samples, scale), terms$candidates, "variance")
   if (length(columns) == 0) return(direction)
   criterion <- new_criterion(FALSE, ridge = 0.25 * moments$variance[1] / moments$count[1])
@@ -54,7 +54,7 @@ least_variance_direction <- function(direction, terms) {
 
 # The samples to search, and the features along which the shift changes.
 shift_search <- function(direction, terms) {
-  samples <- search_samples(direction, terms)
+  samples <- search_samples(direction)
   trends <- shift_trends(samples, direction$moments)
   columns <- screen_features(trends, terms$candidates, "shift")
   list(samples = samples, columns = columns, trends = trends[columns])
@@ -88,26 +88,4 @@ tilt_starts <- function(scale, trends) {
   if (length(trends) == 0) return(cbind(flat))
   steep <- 3 * trends / sqrt(sum(trends^2))
   cbind(flat, c(-4, steep), c(-4, -steep))
-}
-
-# Rows are encoded this many at a time, so that a prediction needs little memory.
-weight_block_rows <- 4096
-
-# w(s) on the rows of a frame.
-weight_at <- function(weight, x) {
-  share <- rep(weight$scale, frame_size(x))
-  if (weight$scale == 0 || weight$reach == "whole") return(1 - share)
-  for (block in seq_len(ceiling(length(share) / weight_block_rows))) {
-    rows <- seq((block - 1) * weight_block_rows + 1, min(block * weight_block_rows, length(share)))
-    share[rows] <- weight$scale * weight_shape(weight, frame_rows(x, rows))
-  }
-  1 - share
-}
-
-weight_shape <- function(weight, x) {
-  features <- new_features(encode(weight$reader$encoder, x), weight$reader$scaler)
-  ratio <- weight$ratio
-  shape <- overlap_taper(ratio, density_ratio(ratio, features), is_supported(ratio$support, x))
-  for (tilt in weight$tilts) shape <- shape * tilt_share(tilt, features)
-  shape
 }

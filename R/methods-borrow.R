@@ -64,6 +64,7 @@ confint.borrowed_ate <- function(object, parm, level = object$level, max_bias = 
 #' @export
 vcov.borrowed_ate <- function(object, ...) {
   check_unused(...)
+  check_format(object)
   error <- covering_error(object$solutions[[object$method]], object$max_bias)
   matrix(error^2, dimnames = list("ate", "ate"))
 }
@@ -117,6 +118,7 @@ glance.borrowed_ate <- function(x, ...) {
 #' @rdname borrowed_ate
 #' @export
 summary.borrowed_ate <- function(object, ...) {
+  check_format(object)
   check_unused(...)
   structure(
     list(fit = object, estimates = estimates_table(object), balance = object$history$balance),

@@ -18,6 +18,7 @@
 #' plot(fit, "bias")
 #' @export
 plot.borrowed_ate <- function(x, type = "estimates", covariate = NULL, ...) {
+  check_format(x)
   check_unused(...)
   check_choice(type, c("estimates", "weight", "bias"))
   if (missing(type) && !is.null(covariate)) type <- "weight"

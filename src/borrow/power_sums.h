@@ -3,7 +3,6 @@
 #define SAFEPOLICY_BORROW_POWER_SUMS_H
 
 #include <array>
-#include <cstddef>
 
 namespace safepolicy {
 
@@ -14,15 +13,13 @@ struct PowerSums {
   std::array<double, 5> fourth{};
 
   void add(const double e, const double g) {
-    const std::array<double, 3> products{e * e, e * g, g * g};
-    for (std::size_t index = 0; index < products.size(); ++index) {
-      second[index] += products[index];
-      third[index] += products[index] * e;
-      fourth[index] += products[index] * products[0];
-    }
-    third[3] += products[2] * g;
-    fourth[3] += products[2] * products[1];
-    fourth[4] += products[2] * products[2];
+    const double ee = e * e;
+    const double eg = e * g;
+    const double gg = g * g;
+    second = {second[0] + ee, second[1] + eg, second[2] + gg};
+    third = {third[0] + ee * e, third[1] + eg * e, third[2] + gg * e, third[3] + gg * g};
+    fourth = {fourth[0] + ee * ee, fourth[1] + eg * ee, fourth[2] + gg * ee, fourth[3] + gg * eg,
+              fourth[4] + gg * gg};
   }
 };
 

@@ -87,7 +87,7 @@ test_that("constant weights match their closed forms", {
     borrow_settings()
   )
   criterion <- new_criterion(TRUE, c(qnorm(0.95), 0))
-  samples <- search_samples(new_direction(terms, "whole"), terms)
+  samples <- search_samples(new_direction(terms, "whole"))
   found <- best_tilt(samples, criterion, integer(), cbind(0))
   expect_equal(found$peak, shares[["cwe"]], tolerance = 0.01)
 })
