@@ -3,6 +3,11 @@
 # Every historical row corrects r_h through its residual, so more training rows add only time.
 max_regression_rows <- 100000
 
+# An arm with more units than r_h has training rows learns the outcome at least as well alone.
+can_learn_from_history <- function(study) {
+  min(tabulate(study_units(study)$arm + 1, 2)) <= max_regression_rows
+}
+
 # r_h on each sample: cross-fitted on the history, and the folds' average on the experiment.
 historical_regression <- function(study, history, designs) {
   units <- count_units(history)

@@ -83,7 +83,7 @@ outcome_terms <- function(terms, history, designs, prognostic) {
   study <- terms$study
   fitted <- list(0, 0)
   if (study$scores != "ipw") fitted <- historical_regression(study, history, designs)
-  terms$adjusted <- prognostic && has_outcome_models(study)
+  terms$adjusted <- prognostic && has_outcome_models(study) && can_learn_from_history(study)
   if (terms$adjusted) terms <- with_scores(terms, prognostic_scores(terms, fitted[[1]]))
   terms$history <- new_sample(history)
   terms$gaps <- list(terms$scores$control - fitted[[1]], fitted[[2]] - history$y)

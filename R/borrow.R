@@ -51,7 +51,8 @@
 #'   between the two samples at any covariate value, in the outcome's units. It must come from
 #'   outside knowledge, not from the estimated shift.
 #' @param prognostic `TRUE` or `FALSE`: whether the experiment's outcome models start from the
-#'   history's prediction. Randomisation keeps this unbiased under any shift.
+#'   history's prediction. Randomisation keeps this unbiased under any shift. An experiment with
+#'   over 100,000 rows, or clusters, in each arm learns as well alone, and skips it.
 #' @param covariates A one-sided formula: the study's covariates that the logistic weight may use.
 #'   `NULL` is all of them, and `~ 1` is none.
 #' @param level One number between 0 and 1: the interval's confidence level.

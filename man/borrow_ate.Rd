@@ -34,7 +34,8 @@ between the two samples at any covariate value, in the outcome's units. It must 
 outside knowledge, not from the estimated shift.}
 
 \item{prognostic}{\code{TRUE} or \code{FALSE}: whether the experiment's outcome models start from the
-history's prediction. Randomisation keeps this unbiased under any shift.}
+history's prediction. Randomisation keeps this unbiased under any shift. An experiment with
+over 100,000 rows, or clusters, in each arm learns as well alone, and skips it.}
 
 \item{covariates}{A one-sided formula: the study's covariates that the logistic weight may use.
 \code{NULL} is all of them, and \code{~ 1} is none.}

@@ -34,6 +34,16 @@ test_that("prognostic adjustment shortens the interval under any shift", {
   expect_lt(width(), 0.6 * width(prognostic = FALSE))
 })
 
+test_that("a huge experiment skips prognostic adjustment, unless its clusters are few", {
+  set.seed(11)
+  data <- transform(borrow_rows(200002, 0:1), id = seq_along(y) %% 40)
+  methods <- function(...) {
+    study <- borrow_study(data, y ~ age, learner = "linear", ...)
+    summary(borrow_ate(study, borrow_rows(100, 0)))$estimates$method
+  }
+  expect_identical(setdiff(methods(cluster = "id"), methods()), "adjusted")
+})
+
 test_that("scores made elsewhere and other learners are used", {
   set.seed(4)
   case <- borrow_case()
