@@ -5,7 +5,7 @@
 #' overlap. [plot.borrowed_ate()] draws them.
 #'
 #' @param x,object A result of [borrow_ate()].
-#' @param parm Not used: there is one parameter.
+#' @param parm `"ate"` or `1`: there is one parameter.
 #' @param level,conf.level One number between 0 and 1: the confidence level.
 #' @param max_bias One number, zero or more. The result is the one that [borrow_ate()] gives with
 #'   this bound on the shift.
@@ -53,6 +53,7 @@ coef.borrowed_ate <- function(object, ...) {
 confint.borrowed_ate <- function(object, parm, level = object$level, max_bias = object$max_bias,
                                  ...) {
   check_unused(...)
+  if (!missing(parm) && !identical(as.character(parm), "1")) check_choice(parm, "ate")
   check_probability(level)
   check_number(max_bias, min = 0, finite = FALSE)
   if (!missing(max_bias)) check_bound_fits(object, max_bias)

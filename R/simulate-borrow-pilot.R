@@ -11,7 +11,8 @@
 #' @param n,n_historical Whole numbers: the rows in the planned experiment and in the history.
 #' @param effect One number: the treatment effect to plan for, the same for every row.
 #' @param propensity One number between 0 and 1: the share of the experiment to be treated.
-#' @return A function of no arguments that draws one data set. It holds the pilot's covariates.
+#' @return A function of no arguments that draws one data set. It holds the pilot's covariates,
+#'   with a column for each level of a factor, such as `site_north`.
 #' @examplesIf requireNamespace("speff2trial", quietly = TRUE)
 #' data(ACTG175, package = "speff2trial")
 #' design <- pilot_design(cd420 ~ age + cd40 + cd80, subset(ACTG175, treat == 0),
@@ -32,8 +33,13 @@ pilot_design <- function(formula, data, n, n_historical, effect, propensity = 0.
   data$.arm <- replace(rep(NA, nrow(data)), rows, seq_along(rows) %% 2)
   study <- policy_study(formula, data, ".arm")
   x <- encode(new_encoder(study$x), study$x)
+  binary <- all(study$y %in% 0:1)
+  if (binary && abs(effect) >= 1) {
+    refuse_argument("effect", "a change in chance for a 0/1 outcome, such as 0.05", effect)
+  }
+  names <- make.unique(c("y", "treat", colnames(x)))[-(1:2)]
   pilot <- list(
-    x = as.data.frame(unname(x)), binary = all(study$y %in% 0:1),
+    x = stats::setNames(as.data.frame(x), names), binary = binary,
     fitted = predict_learner(fit_learner("additive", x, study$y), x),
     residuals = study$y - cross_predict("additive", x, study$y, NULL, study$fold)
   )
@@ -44,7 +50,8 @@ pilot_design <- function(formula, data, n, n_historical, effect, propensity = 0.
 pilot_sampler <- function(pilot, n, n_historical, effect, propensity) {
   true_effect <- mean(pilot_means(pilot, effect) - pilot$fitted)
   treat <- as.double(seq_len(n) <= round(n * propensity))
-  formula <- stats::reformulate(c("1", names(pilot$x)), "y", env = baseenv())
+  terms <- Reduce(function(left, right) call("+", left, right), rlang::syms(names(pilot$x)), 1)
+  formula <- rlang::new_formula(quote(y), terms, baseenv())
   force(n_historical)
   function() {
     data <- pilot_experiment(pilot, treat, effect)

@@ -41,6 +41,7 @@ simulate_borrowing <- function(design, drift, methods = "pessimistic", max_bias 
   check_class(design, "function", "a function or the result of `pilot_design()`")
   check_numbers(drift, "finite numbers", is.finite)
   check_numbers(max_bias, "numbers of at least 0", function(bound) bound >= 0)
+  check_class(methods, "character", "a character vector")
   for (method in methods) check_choice(method, names(borrow_methods), name = "methods")
   check_count(runs, min = 2)
   check_probability(level)

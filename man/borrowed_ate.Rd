@@ -32,7 +32,7 @@
 \item{...}{Not used. Other arguments are refused, except those that modelling tools pass to any
 fit, such as \code{conf.int}.}
 
-\item{parm}{Not used: there is one parameter.}
+\item{parm}{\code{"ate"} or \code{1}: there is one parameter.}
 
 \item{level, conf.level}{One number between 0 and 1: the confidence level.}
 

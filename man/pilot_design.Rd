@@ -18,7 +18,8 @@ pilot_design(formula, data, n, n_historical, effect, propensity = 0.5)
 \item{propensity}{One number between 0 and 1: the share of the experiment to be treated.}
 }
 \value{
-A function of no arguments that draws one data set. It holds the pilot's covariates.
+A function of no arguments that draws one data set. It holds the pilot's covariates,
+with a column for each level of a factor, such as \code{site_north}.
 }
 \description{
 Makes a design for \code{\link[=simulate_borrowing]{simulate_borrowing()}} from control rows, such as the historical controls

@@ -66,6 +66,8 @@ test_that("no method ignores an argument", {
   for (method in c(coef, vcov, glance, summary, print, plot)) {
     expect_error(method(fit, max_bias = 0), "`max_bias` cannot be used", class = "safepolicy_error")
   }
+  expect_refusal(confint(fit, 0.9), "`parm` must be")
+  for (parm in list(1, "ate")) expect_identical(confint(fit, parm), confint(fit))
   expect_error(tidy(fit, level = 0.9), "`level` cannot be used")
   expect_error(simulate_borrowing(list, 0, foo = 1), "`foo`", class = "safepolicy_error")
 })
