@@ -22,6 +22,11 @@ describe_value <- function(value) {
   paste0(if (grepl("^[aeioAEIO]", class(value)[1])) "an " else "a ", class(value)[1], size)
 }
 
+# For a message. cli formats every value of a vector, which takes minutes for a million.
+first_few <- function(values, most = 10) {
+  c(utils::head(values, most), if (length(values) > most) "...")
+}
+
 refuse_argument <- function(name, need, value) {
   refuse("{.arg {name}} must be {need}, not {describe_value(value)}.")
 }

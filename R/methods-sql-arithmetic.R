@@ -54,6 +54,12 @@ sql_sqrt <- function(scope, x) {
   root
 }
 
+# An underflow, which R rounds to zero, would fail the whole query.
+sql_exp <- function(scope, x) {
+  template <- "CASE WHEN %1$s < -708 THEN 0 ELSE EXP(%1$s) END"
+  if (all_defined(x)) sql_calculate(template, list(x), scope)
+}
+
 # LOG is natural in some databases and common in others, and some lack LN. All agree on LOG10.
 sql_log <- function(scope, x, base = list(constant = exp(1))) {
   base <- base$constant

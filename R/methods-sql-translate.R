@@ -8,13 +8,21 @@ sql_translate <- function(expr, scope) {
       return(sql_constant(constant, scope))
     }
     name <- expression_name(if (is.call(part)) part[[1]] else part)
-    if (is.symbol(part)) return(sql_column(name, expr$types[[name]], scope))
+    if (is.symbol(part)) return(sql_operand(name, expr$types[[name]], scope))
     translator <- if (is.null(expr$functions[[name]])) sql_translator(name)
     arguments <- if (!is.null(translator)) lapply(as.list(part)[-1], visit)
-    if (is.null(translator) || !takes_arguments(translator, arguments, name)) refuse_sql(part)
+    fits <- !is.null(translator) && takes_arguments(translator, arguments, name)
+    if (!fits || converts_units(arguments, name)) refuse_sql(part)
     do.call(translator, c(list(scope), arguments)) %||% refuse_sql(part)
   }
-  visit(expr$call)
+  if (is.call(expr$call)) visit(expr$call) else sql_column(expr$columns, expr$types[[1]], scope)
+}
+
+# Inside a call, a level that has no place in the order is missing; see as_type().
+sql_operand <- function(name, type, scope) {
+  value <- sql_column(name, type, scope)
+  if (type$kind != "ordered") return(value)
+  replace(value, "sql", sql_case(sql_has_label(value, type$levels, scope), value$sql))
 }
 
 takes_arguments <- function(translator, arguments, name) {
@@ -22,6 +30,14 @@ takes_arguments <- function(translator, arguments, name) {
   single <- vapply(arguments, function(value) length(value$sql) == 1, logical(1))
   length(arguments) <= length(known) && all(names(arguments) %in% c("", known)) &&
     (all(single) || (name == "%in%" && single[1]))
+}
+
+# R converts a time difference that is not in days, unless it only reads it as a plain number.
+converts_units <- function(arguments, name) {
+  units <- unlist(lapply(arguments, `[[`, "units"))
+  if (all(units == "days")) return(FALSE)
+  is_plain <- vapply(arguments, function(value) is.numeric(value$constant), logical(1))
+  sum(!is_plain) > 1 || !name %in% c("as.numeric", "is.na", "<", "<=", ">", ">=", "==", "!=")
 }
 
 refuse_sql <- function(call) {
@@ -44,7 +60,7 @@ sql_translator <- function(name) {
     log1p = function(scope, x) sql_log(scope, sql_calculate("(1 + %s)", list(x), scope)),
     abs = function(scope, x) sql_calculate("ABS(%s)", list(x), scope),
     floor = function(scope, x) sql_calculate(sql_cast("FLOOR(%s)", scope), list(x), scope),
-    exp = function(scope, x) if (all_defined(x)) sql_calculate("EXP(%s)", list(x), scope),
+    exp = sql_exp,
     pmin = , pmax = function(scope, x, y = x) sql_extreme(name, x, y, scope),
     "<" = , "<=" = , ">" = , ">=" = , "==" = , "!=" =
       function(scope, x, y) sql_comparison(name, x, y, scope),

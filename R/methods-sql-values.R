@@ -6,13 +6,14 @@
 #   saturated  `sql` with huge numbers in place of those infinities
 #   constant   the R value, if it is the same in every row
 #   stored     a date's or logical's own column; `levels`, an ordered column's
+#   units      those of a time difference
 
 sql_value <- function(kind, sql, ...) list(kind = kind, sql = sql, ...)
 
 sql_column <- function(name, type, scope) {
   column <- scope$name(name)
   switch(type$kind,
-    numeric = sql_value("numeric", column),
+    numeric = sql_value("numeric", column, units = type$units),
     logical = sql_value("logical", sprintf("(CAST(%s AS INTEGER) = 1)", column), stored = column),
     date = ,
     datetime = sql_value(type$kind, sql_time(column, type$kind, scope), stored = column),
@@ -32,7 +33,6 @@ sql_time <- function(column, kind, scope) {
 }
 
 sql_constant <- function(value, scope) {
-  if (inherits(value, "difftime")) value <- plain_column(value)
   kind <- column_kind(value)
   if (kind %in% c("factor", "ordered")) {
     return(sql_value("text", scope$text(as.character(value)), constant = as.character(value)))
@@ -42,7 +42,7 @@ sql_constant <- function(value, scope) {
   } else {
     vapply(as.double(value), sql_number, character(1), scope)
   }
-  sql_value(kind, text, constant = value)
+  sql_value(kind, text, constant = value, units = if (inherits(value, "difftime")) units(value))
 }
 
 # A database may read a long decimal one bit away from R's reading, which would move a row that

@@ -64,7 +64,7 @@ refuse_undecided <- function(test, x) {
     unseen <- if (is.factor(values)) setdiff(observed_levels(values), x$specs[[name]]$levels)
     if (length(unseen) > 0) {
       refuse(c(
-        "The rule needs {.var {name}}, and training never saw it take {.val {unseen}}.",
+        "The rule needs {.var {name}}, and training never saw it take {.val {first_few(unseen)}}.",
         i = "Recode or drop {describe_rows(rows[values %in% unseen])}."
       ))
     }

@@ -77,7 +77,8 @@ refuse_unknown_names <- function(expr, data) {
   if (length(unknown) == 0) refuse("{.code {deparse1(expr)}} must use a column of the data.")
   refuse(c(
     "The data has no usable column {.var {unknown}}.",
-    i = "It offers {.var {names(data)}}. A rule cannot use the outcome or the treatment."
+    i = "It offers {.var {first_few(names(data), 20)}}.",
+    i = "A rule cannot use the outcome or the treatment."
   ))
 }
 

@@ -9,7 +9,7 @@ check_categories <- function(values, labels, name) {
       i = "Read the file again and state its encoding, such as {.code fileEncoding = \"latin1\"}."
     ))
   }
-  if (looks_like_numbers(labels, declared = is.factor(values))) {
+  if (looks_like_numbers(utils::head(labels, 1000), declared = is.factor(values))) {
     refuse(c(
       "{.var {name}} holds numbers or dates as text, such as {.val {odd_labels(labels)}}.",
       i = "Convert it to numbers or dates. If these are categories, make it a factor of codes."

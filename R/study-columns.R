@@ -11,9 +11,10 @@ column_kind <- function(values) {
 is_categorical <- function(spec) spec$kind %in% c("factor", "ordered")
 
 check_columns <- function(data, columns) {
-  absent <- setdiff(columns, names(data))
+  found <- names(data)[names(data) %in% columns]
+  absent <- setdiff(columns, found)
   if (length(absent) > 0) refuse("The data must have the column{?s} {.var {absent}}.")
-  repeated <- intersect(columns, names(data)[duplicated(names(data))])
+  repeated <- unique(found[duplicated(found)])
   if (length(repeated) > 0) {
     refuse("The data has more than one column named {.var {repeated}}. Rename all but one.")
   }

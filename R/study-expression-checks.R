@@ -83,7 +83,8 @@ check_labels_compared <- function(comparisons, type, values, name, signal) {
   near <- near_labels(setdiff(as.character(unique(values)), declared), asked)
   if (length(near) > 0) {
     signal(c(
-      "{.var {name}} is compared with {.val {unique(asked)}}, which {.val {near}} will not match.",
+      "{.var {name}} is compared with {.val {first_few(unique(asked))}}.",
+      x = "{.val {first_few(near)}} will not match.",
       i = "Give each category one spelling. If they really differ, make {.var {name}} a factor."
     ))
   }

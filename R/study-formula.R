@@ -1,18 +1,21 @@
 # The right side of the study's formula: its covariates, as named expressions.
 
-# `.` stands for `dot_columns`. An interaction only names its covariates.
+# `.` stands for the `dot_columns` that no minus sign removes. terms() would take quadratic time to
+# expand it. An interaction only names its covariates.
 formula_covariates <- function(formula, dot_columns) {
-  if ("." %in% all.vars(formula)) {
-    dot <- Reduce(function(sum, name) call("+", sum, as.name(name)), dot_columns, 1)
-    formula <- do.call(substitute, list(as.call(as.list(formula)), list(. = call("(", dot))))
-  }
-  terms <- blame(deparse1(formula), stats::terms(stats::as.formula(formula, env = baseenv())))
+  formula <- stats::as.formula(formula, env = baseenv())
+  terms <- blame(deparse1(formula), stats::terms(formula, allowDotAsName = TRUE))
   if (!is.null(attr(terms, "offset"))) {
     refuse("The formula cannot have an offset. Subtract it from the outcome instead.")
   }
   if (length(attr(terms, "term.labels")) == 0) return(list())
   variables <- as.list(attr(terms, "variables"))[-1][rowSums(attr(terms, "factors")) > 0]
-  stats::setNames(variables, vapply(variables, expression_name, character(1)))
+  removed <- vapply(removed_terms(formula[[2]]), expression_name, character(1))
+  variables <- as.list(unlist(lapply(variables, function(variable) {
+    if (identical(variable, quote(.))) lapply(setdiff(dot_columns, removed), as.name) else variable
+  })))
+  names(variables) <- vapply(variables, expression_name, character(1))
+  variables[!duplicated(names(variables))]
 }
 
 expression_name <- function(expr) if (is.symbol(expr)) as.character(expr) else deparse1(expr)
@@ -21,13 +24,14 @@ study_covariates <- function(formula, data, treatment, role_columns) {
   outcome_columns <- intersect(variable_names(formula[[2]]), names(data))
   free <- setdiff(names(data), c(outcome_columns, treatment, role_columns))
   named <- all.vars(formula[[3]])
-  if ("." %in% named && !all(nzchar(free))) {
-    refuse("Column {which(!nzchar(names(data)))[1]} has no name. Name it or drop it.")
+  unnamed <- which(names(data) %in% c("", NA))
+  if ("." %in% named && length(unnamed) > 0) {
+    refuse("Column {unnamed[1]} has no name. Name it or drop it.")
   }
   # A misspelt name after `-` would leave in the very column that it was meant to remove.
   unknown <- setdiff(unlist(lapply(removed_terms(formula[[3]]), variable_names)), names(data))
   if (length(unknown) > 0) refuse("The formula removes {.var {unknown}}, which the data lacks.")
-  covariates <- formula_covariates(formula[-2], free[nzchar(free)])
+  covariates <- formula_covariates(formula[-2], free)
   for (name in names(covariates)) {
     used <- variable_names(covariates[[name]])
     if (treatment %in% used || all(outcome_columns %in% used)) {
@@ -40,7 +44,9 @@ study_covariates <- function(formula, data, treatment, role_columns) {
 
 # The expressions that follow a minus sign.
 removed_terms <- function(expr, removing = FALSE) {
-  if (!rlang::is_call(expr, c("+", "-", "("))) return(if (removing && is.language(expr)) list(expr))
+  # Removing `a:b` leaves `a` and `b`.
+  operators <- c("+", "-", "(", "*", "^", if (!removing) c(":", "/", "%in%"))
+  if (!rlang::is_call(expr, operators)) return(if (removing && is.language(expr)) list(expr))
   parts <- as.list(expr)[-1]
   after_minus <- rlang::is_call(expr, "-") & seq_along(parts) == length(parts)
   do.call(c, Map(removed_terms, parts, removing | after_minus))

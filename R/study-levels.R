@@ -71,13 +71,15 @@ near_labels <- function(labels, known) {
 caution_misread_labels <- function(column, spec) {
   unseen <- setdiff(levels(column), spec$levels)
   if (length(unseen) == 0) return(invisible())
+  unseen <- utils::head(unseen, max_levels)
   all_new <- length(unseen) > 1 && !any(observed_levels(column) %in% spec$levels)
   ascii <- function(labels) gsub("[^ -~]", "", labels, perl = TRUE, useBytes = TRUE)
   garbled <- ascii(unseen) %in% setdiff(ascii(spec$levels), "") | !validEnc(unseen)
   odd <- unseen[all_new | garbled | unseen %in% near_labels(unseen, spec$levels)]
   if (length(odd) > 0) {
     caution(c(
-      "{.var {spec$name}} has {.val {as_utf8(odd)}}, where the study had {.val {spec$levels}}.",
+      "{.var {spec$name}} has {.val {first_few(as_utf8(odd))}}.",
+      x = "The study had {.val {first_few(spec$levels)}}.",
       i = "Labels must match exactly, or they count as new. Check spelling, codes and encoding."
     ))
   }

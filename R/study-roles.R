@@ -47,9 +47,9 @@ as_groups <- function(values, name, row_numbers) {
 read_arms <- function(values, name, treated) {
   distinct <- unique(values)
   arm <- match(values, distinct)
-  labels <- as.character(distinct)
+  labels <- as.character(utils::head(distinct, 10))
   if (length(labels) != 2 || length(twin_labels(labels, ignore_case = TRUE)) > 0) {
-    found <- utils::head(sprintf("\"%s\" (%d rows)", as_utf8(labels), tabulate(arm)), 10)
+    found <- sprintf("\"%s\" (%d rows)", as_utf8(labels), tabulate(arm, length(labels)))
     refuse(c(
       "The treatment {.var {name}} must have exactly two arms, but has {found}.",
       i = "Give each arm one spelling, and keep the rows of the two arms that you compare."

@@ -41,9 +41,9 @@ model from a forest or from your own learner. Compute such a term as a column in
 
 The table's columns must have the types that they had in the study, and text must compare
 exactly, which it does not under a collation that ignores case. Date-times without a zone are
-read as UTC. The SQL runs on SQLite and PostgreSQL. Give \code{con} for SQLite tables with dates,
-which may be ISO text or R's numbers, and for any database that does not quote as the standard
-says, such as MySQL.
+read as UTC. The SQL is checked on SQLite and PostgreSQL. On SQLite, give \code{con}: dates, which may
+be ISO text or R's numbers, need it, and without it SQLite may read the name of an absent column
+as text. Other databases may lack some of the casts and date functions.
 }
 
 \examples{

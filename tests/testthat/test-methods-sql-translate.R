@@ -15,6 +15,7 @@ awkward_rows <- function() {
   data$b[1:9] <- c(0L, 2L, 0L, 0L, 1L, 0L, NA, NA, 2L)
   data$g[c(3, 12:14, 20:22)] <- c(NA, "", " ", "new", "v", "w", "v")
   data[15, c("stage", "flag", "day")] <- NA
+  data$stage <- replace(as.character(data$stage), 16, "new")
   data
 }
 
@@ -44,7 +45,8 @@ test_that("formulas give R's answer, with NA, blanks and infinities", {
     ~ log10(a) >= 3, ~ log2(a) == 3, ~ g == "u", ~ "u" != g, ~ !g %in% c("u", "w", ""),
     ~ g %in% c("v", NA), ~ a %in% 1:7, ~ is.na(g) | is.na(a), ~ stage >= "mid", ~ "mid" > stage,
     ~ day < as.Date("2020-01-08"), ~ day >= "2020-01-08", ~ flag == TRUE, ~ factor(b) == 2,
-    ~ ifelse(flag, b > 1, g == "u"), ~ ifelse(a > 2, 1, 0), ~ ifelse(a > 2, "1", "0"), ~ a & b - 1
+    ~ ifelse(flag, b > 1, g == "u"), ~ ifelse(a > 2, 1, 0), ~ ifelse(a > 2, "1", "0"), ~ a & b - 1,
+    ~ stage == "mid", ~ is.na(stage), ~ exp(-a) < 0.01
   )
   study <- hand_study(clean_rows())
   for (formula in formulas) {
@@ -69,4 +71,18 @@ test_that("a call that might not match R is refused by name", {
   expect_refused(~ as.numeric(stage) > 1, "as.numeric(stage)")
   log <- function(x) -x
   expect_refused(~ log(a) < -2, "log(a)")
+})
+
+test_that("a time difference is written only where R leaves its units alone", {
+  data <- transform(clean_rows(), wait = as.difftime(a, units = "hours"))
+  study <- hand_study(data)
+  policy <- function(formula) hand_policy(as_rule(formula, study$x, study$labels, "rule"), study)
+  for (formula in c(~ 7 < wait, ~ 2 * as.numeric(wait) > 9)) {
+    expect_setequal(expect_same_in_sql(policy(formula), data), c("0", "1"))
+  }
+  converted <- c(
+    ~ wait > as.difftime(1, units = "days"), ~ abs(wait) > 3,
+    ~ day - as.Date("2020-01-01") > as.difftime(1, units = "weeks")
+  )
+  for (formula in converted) expect_refusal(as_sql(policy(formula)), "as SQL")
 })

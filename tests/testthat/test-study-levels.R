@@ -27,6 +27,13 @@ test_that("a new label warns only if it looks misread", {
   expect_warning(chance(fit, new(rawToChar(as.raw(c(0x5a, 0xfc))))), "`z` has")
 })
 
+test_that("a message shows only the first few of very many labels", {
+  fit <- label_policy(c("a", "b"))
+  fit$fallback <- NULL
+  new <- data.frame(z = c("a", paste0("id", 1:5000)))
+  expect_refusal(predict(fit, new), "\"id1\",.*, and \"...\"")
+})
+
 test_that("an NA level is a missing value, and a logical takes no other codes", {
   data <- toy_trial()
   expect_refusal(toy_study(transform(data, arm = addNA(factor(arm, 1))), treated = 1), "missing")

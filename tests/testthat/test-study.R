@@ -152,6 +152,20 @@ test_that("the dot leaves out columns that have a role, and formulas read only t
   expect_named(toy_study(data, I(y - x2) ~ x2)$x$specs, "x2")
 })
 
+test_that("the dot picks the columns that terms() would, however many there are", {
+  data <- toy_trial()[c("x1", "x2", "site", "y")]
+  formulas <- c(
+    y ~ ., y ~ site + . - x1, y ~ (. - x1)^2, y ~ . - x1:x2, y ~ . - x1 * x2, y ~ . - x1 + log(x2),
+    y ~ x2:(. - x1), y ~ . - x1 + x1, y ~ . - (x1 + x2 + site), y ~ . - 1
+  )
+  for (formula in formulas) {
+    labels <- attr(terms(formula, data = data), "term.labels")
+    found <- names(toy_study(toy_trial(), formula)$x$specs)
+    expect_setequal(as.character(found), as.character(unlist(strsplit(labels, ":"))))
+  }
+  expect_length(formula_covariates(~., paste0("v", 1:30000)), 30000)
+})
+
 test_that("bad outcomes are refused, and yes/no is read", {
   data <- toy_trial()
   spoil <- function(name, rows, value) replace(data, name, list(replace(data[[name]], rows, value)))
