@@ -4,7 +4,7 @@
 #' @export
 search_class.tree_rules <- function(rules, problem) {
   n <- frame_size(problem$x)
-  min_leaf <- if (rules$depth == 0) n else leaf_minimum(problem)
+  min_leaf <- if (rules$depth == 0) n else leaf_minimum(rules, problem$x)
   leaves <- list(if_holds = integer(n), if_fails = rep(1L, n), count = 2L, min_leaf = min_leaf)
   stump <- best_threshold(problem, leaves = leaves)
   list(rule = stump$rule, exact = rules$depth == 0 || (rules$depth == 1 && stump$exact))
@@ -12,23 +12,19 @@ search_class.tree_rules <- function(rules, problem) {
 
 #' @export
 repair_rule.tree_rules <- function(rules, problem, assessed, moves) {
-  move_tests(problem, assessed, moves, rules$depth, leaf_minimum(problem))
+  move_tests(problem, assessed, moves, rules$depth, leaf_minimum(rules, problem$x))
 }
 
 #' @export
 close_gap.tree_rules <- function(rules, problem, prices) {
   if (rules$depth < 2) return(NextMethod())
-  found <- best_tree_within_cpp(
-    rule_columns(rules, problem$x), problem$scores, problem$constraint, prices, problem$to_beat,
-    leaf_minimum(problem), default_threads(), search_progress()
+  found <- call_search(
+    best_tree_within_cpp, rule_columns(rules, problem$x), problem$scores, problem$constraint,
+    prices, problem$to_beat, leaf_minimum(rules, problem$x)
   )
   rule <- if (length(found$conditions) > 0) {
     sides <- lapply(found$conditions[-1], condition_rule, problem)
     condition_rule(found$conditions[[1]], problem, sides[[1]], sides[[2]])
   }
   list(rule = rule, exact = found$exact && rules$depth == 2)
-}
-
-leaf_minimum <- function(problem) {
-  problem$rules$min_leaf %||% default_min_leaf(frame_size(problem$x))
 }

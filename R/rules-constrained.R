@@ -54,9 +54,3 @@ close_gap <- function(rules, problem, prices) UseMethod("close_gap")
 
 #' @export
 close_gap.policy_rules <- function(rules, problem, prices) list(rule = NULL, exact = FALSE)
-
-#' @export
-search_class.finite_rules <- function(rules, problem) {
-  best <- best_feasible(lapply(rules$members, assess_rule, problem))
-  list(rule = best$rule %||% rules$members[[1]], exact = TRUE)
-}

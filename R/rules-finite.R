@@ -37,17 +37,17 @@ bind_rules.finite_rules <- function(rules, study) {
   rules
 }
 
-# For each member, the sum of each column of `values` over the rows that it treats.
-member_sums <- function(rules, x, values) {
-  sums <- lapply(rules$members, function(rule) crossprod(rule_actions(rule, x), values))
-  unname(do.call(rbind, sums))
+#' @export
+best_rule.finite_rules <- function(rules, x, scores) {
+  values <- vapply(unname(rules$members), function(rule) sum(scores * rule_actions(rule, x)), 0)
+  best <- which.max(values)
+  list(rule = rules$members[[best]], value = values[best], exact = TRUE)
 }
 
 #' @export
-best_rule.finite_rules <- function(rules, x, scores) {
-  values <- member_sums(rules, x, scores)[, 1]
-  best <- which.max(values)
-  list(rule = rules$members[[best]], value = values[best], exact = TRUE)
+search_class.finite_rules <- function(rules, problem) {
+  best <- best_feasible(lapply(rules$members, assess_rule, problem))
+  list(rule = best$rule %||% rules$members[[1]], exact = TRUE)
 }
 
 #' @export

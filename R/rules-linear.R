@@ -47,8 +47,7 @@ search_class.linear_rules <- function(rules, problem) {
   if (one_covariate || length(terms) < 2 || all(problem$scores == 0)) return(simpler)
   if (length(terms) == 2) return(best_half_plane(blocks, problem, simpler))
   if (!is.null(problem$constraint)) return(list(rule = simpler$rule, exact = FALSE))
-  slopes <- good_half_space_cpp(terms, problem$scores, default_threads(), search_progress())
-  parts <- linear_parts(blocks, slopes)
+  parts <- linear_parts(blocks, call_search(good_half_space_cpp, terms, problem$scores))
   value <- best_gap(parts, problem)$value
   rule <- if (value > simpler$to_beat) shortest_linear_rule(parts, problem, value) else simpler$rule
   list(rule = rule, exact = FALSE)
@@ -57,9 +56,8 @@ search_class.linear_rules <- function(rules, problem) {
 best_half_plane <- function(blocks, problem, simpler) {
   terms <- block_terms(blocks)
   check_plane_size(terms)
-  found <- best_half_plane_cpp(
-    terms[[1]], terms[[2]], problem$scores, problem$constraint, simpler$to_beat, default_threads(),
-    search_progress()
+  found <- call_search(
+    best_half_plane_cpp, terms[[1]], terms[[2]], problem$scores, problem$constraint, simpler$to_beat
   )
   if (is.null(found)) return(simpler)
   rule <- shortest_linear_rule(linear_parts(blocks, found$slopes), problem, found$value)

@@ -2,6 +2,7 @@
 # Scores become whole numbers, so that sums of them are exact and ties are real.
 
 new_problem <- function(rules, x, scores, constraint = NULL) {
+  check_search_rows(length(scores))
   list(rules = rules, x = x, scores = quantise_cpp(scores), constraint = with_rounding(constraint))
 }
 

@@ -38,18 +38,17 @@ search_class.quadrant_rules <- function(rules, problem) {
   simpler <- threshold_to_beat(problem)
   # Under a constraint, the search waits for prices that rule out most pairs of covariates.
   if (!is.null(problem$constraint)) return(list(rule = simpler$rule, exact = FALSE))
-  found <- best_quadrant_cpp(
-    rule_columns(rules, problem$x), problem$scores, simpler$to_beat, default_threads(),
-    search_progress()
+  found <- call_search(
+    best_quadrant_cpp, rule_columns(rules, problem$x), problem$scores, simpler$to_beat
   )
   list(rule = quadrant_rule(found$conditions, problem) %||% simpler$rule, exact = TRUE)
 }
 
 #' @export
 close_gap.quadrant_rules <- function(rules, problem, prices) {
-  found <- best_quadrant_within_cpp(
-    rule_columns(rules, problem$x), problem$scores, problem$constraint, prices, problem$to_beat,
-    default_threads(), search_progress()
+  found <- call_search(
+    best_quadrant_within_cpp, rule_columns(rules, problem$x), problem$scores, problem$constraint,
+    prices, problem$to_beat
   )
   list(rule = quadrant_rule(found$conditions, problem), exact = found$exact)
 }

@@ -32,22 +32,11 @@ search_class.threshold_rules <- function(rules, problem) best_threshold(problem)
 # The best rule that follows `yes` where one condition holds, and `no` elsewhere. The problem's
 # scores and constraint must say what each row adds by following `yes` instead of `no`.
 best_threshold <- function(problem, yes = leaf(1), no = leaf(0), leaves = NULL) {
-  found <- best_threshold_cpp(
-    rule_columns(problem$rules, problem$x), problem$scores, problem$constraint, leaves,
-    default_threads(), search_progress()
+  found <- call_search(
+    best_threshold_cpp, rule_columns(problem$rules, problem$x), problem$scores, problem$constraint,
+    leaves
   )
   list(rule = condition_rule(found$condition, problem, yes, no), exact = found$exact)
-}
-
-condition_rule <- function(condition, problem, yes = leaf(1), no = leaf(0)) {
-  sides <- if (condition$left) list(yes, no) else list(no, yes)
-  split <- condition$split
-  if (is.null(split)) return(sides[[1]])
-  test <- split_test(
-    problem$x, rule_names(problem$rules, problem$x)[split$column],
-    split$left_max, split$right_min, split$left_levels, split$missing_left
-  )
-  branch(test, sides[[1]], sides[[2]])
 }
 
 # The larger classes hold the threshold rules, and give way to one unless they can beat it.

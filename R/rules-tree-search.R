@@ -10,10 +10,12 @@ check_tree_limits <- function(depth, time_limit) {
 
 # `columns` is a matrix or a named list. Returns list(tree, value, exact).
 run_tree_search <- function(columns, rewards, depth, min_leaf, threads, time_limit) {
+  check_search_rows(nrow(rewards))
   if (is.list(columns) && depth > 0) check_level_counts(columns, depth)
   search <- function(time_limit, most_seconds) {
-    search_tree_cpp(
-      columns, rewards, depth, min_leaf, threads, time_limit, most_seconds, search_progress()
+    call_search(
+      search_tree_cpp, columns, rewards, depth, min_leaf, time_limit, most_seconds,
+      threads = threads
     )
   }
   found <- search(time_limit, if (is.finite(time_limit)) Inf else max_search_seconds)
@@ -57,11 +59,7 @@ refuse_long_search <- function(seconds, columns, size, depth) {
 
 # `actions` gives the leaf for each column of the rewards.
 as_tree_rule <- function(tree, x, names, actions) {
-  split <- tree$split
-  if (is.null(split)) return(leaf(actions[tree$action]))
-  test <- split_test(
-    x, names[split$column], split$left_max, split$right_min, split$left_levels, split$missing_left
-  )
+  if (is.null(tree$split)) return(leaf(actions[tree$action]))
   below <- function(side) as_tree_rule(side, x, names, actions)
-  branch(test, below(tree$left), below(tree$right))
+  branch(found_test(tree$split, x, names), below(tree$left), below(tree$right))
 }

@@ -33,15 +33,14 @@ tree_rules <- function(covariates = NULL, depth = 2, min_leaf = NULL, time_limit
   new_rules("tree_rules", covariates, depth = depth, min_leaf = min_leaf, time_limit = time_limit)
 }
 
-default_min_leaf <- function(size) max(1, ceiling(sqrt(size) / 2))
+leaf_minimum <- function(rules, x) rules$min_leaf %||% max(1, ceiling(sqrt(frame_size(x)) / 2))
 
 #' @export
 best_rule.tree_rules <- function(rules, x, scores) {
   columns <- rule_columns(rules, x)
-  min_leaf <- rules$min_leaf %||% default_min_leaf(length(scores))
   rewards <- matrix(c(numeric(length(scores)), scores), ncol = 2)
   found <- run_tree_search(
-    columns, rewards, rules$depth, min_leaf, default_threads(), rules$time_limit
+    columns, rewards, rules$depth, leaf_minimum(rules, x), default_threads(), rules$time_limit
   )
   rule <- as_tree_rule(found$tree, x, names(columns), actions = c(0, 1))
   list(rule = rule, value = found$value, exact = found$exact)

@@ -259,7 +259,7 @@ BEGIN_RCPP
 END_RCPP
 }
 // best_half_plane_cpp
-SEXP best_half_plane_cpp(const std::vector<double>& x, const std::vector<double>& y, const Rcpp::NumericVector& scores, const Rcpp::Nullable<Rcpp::List>& constraint, const double to_beat, const int threads, const Rcpp::Function& progress);
+Rcpp::RObject best_half_plane_cpp(const std::vector<double>& x, const std::vector<double>& y, const Rcpp::NumericVector& scores, const Rcpp::Nullable<Rcpp::List>& constraint, const double to_beat, const int threads, const Rcpp::Function& progress);
 RcppExport SEXP _safepolicy_best_half_plane_cpp(SEXP xSEXP, SEXP ySEXP, SEXP scoresSEXP, SEXP constraintSEXP, SEXP to_beatSEXP, SEXP threadsSEXP, SEXP progressSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
@@ -300,19 +300,19 @@ BEGIN_RCPP
 END_RCPP
 }
 // search_tree_cpp
-Rcpp::List search_tree_cpp(SEXP columns, const Rcpp::NumericMatrix& rewards, int depth, int min_leaf, int threads, double time_limit, double most_seconds, const Rcpp::Function& progress);
-RcppExport SEXP _safepolicy_search_tree_cpp(SEXP columnsSEXP, SEXP rewardsSEXP, SEXP depthSEXP, SEXP min_leafSEXP, SEXP threadsSEXP, SEXP time_limitSEXP, SEXP most_secondsSEXP, SEXP progressSEXP) {
+Rcpp::List search_tree_cpp(SEXP columns, const Rcpp::NumericMatrix& rewards, int depth, int min_leaf, double time_limit, double most_seconds, int threads, const Rcpp::Function& progress);
+RcppExport SEXP _safepolicy_search_tree_cpp(SEXP columnsSEXP, SEXP rewardsSEXP, SEXP depthSEXP, SEXP min_leafSEXP, SEXP time_limitSEXP, SEXP most_secondsSEXP, SEXP threadsSEXP, SEXP progressSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type columns(columnsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type rewards(rewardsSEXP);
     Rcpp::traits::input_parameter< int >::type depth(depthSEXP);
     Rcpp::traits::input_parameter< int >::type min_leaf(min_leafSEXP);
-    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
     Rcpp::traits::input_parameter< double >::type time_limit(time_limitSEXP);
     Rcpp::traits::input_parameter< double >::type most_seconds(most_secondsSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::Function& >::type progress(progressSEXP);
-    rcpp_result_gen = Rcpp::wrap(search_tree_cpp(columns, rewards, depth, min_leaf, threads, time_limit, most_seconds, progress));
+    rcpp_result_gen = Rcpp::wrap(search_tree_cpp(columns, rewards, depth, min_leaf, time_limit, most_seconds, threads, progress));
     return rcpp_result_gen;
 END_RCPP
 }

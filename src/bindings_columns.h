@@ -16,11 +16,15 @@ inline Column as_column(SEXP values, int size, R_xlen_t offset = 0) {
   if (Rf_xlength(values) < offset + size) Rcpp::stop("A covariate has too few values.");
   Column column;
   column.size = size;
-  if (TYPEOF(values) == REALSXP) {
-    column.reals = REAL(values) + offset;
-  } else {
-    column.integers = INTEGER(values) + offset;
-  }
+  // An ALTREP vector is expanded here, on R's thread, and that may raise an R error.
+  Rcpp::unwindProtect([&] {
+    if (TYPEOF(values) == REALSXP) {
+      column.reals = REAL_RO(values) + offset;
+    } else {
+      column.integers = (Rf_isLogical(values) ? LOGICAL_RO(values) : INTEGER_RO(values)) + offset;
+    }
+    return R_NilValue;
+  });
   if (Rf_isFactor(values) && !Rf_inherits(values, "ordered")) column.levels = Rf_nlevels(values);
   return column;
 }

@@ -134,10 +134,11 @@ Rcpp::List best_tree_within_cpp(SEXP columns, const Rcpp::NumericVector& scores,
 }
 
 // [[Rcpp::export(rng = false)]]
-SEXP best_half_plane_cpp(const std::vector<double>& x, const std::vector<double>& y,
-                         const Rcpp::NumericVector& scores,
-                         const Rcpp::Nullable<Rcpp::List>& constraint, const double to_beat,
-                         const int threads, const Rcpp::Function& progress) {
+Rcpp::RObject best_half_plane_cpp(const std::vector<double>& x, const std::vector<double>& y,
+                                  const Rcpp::NumericVector& scores,
+                                  const Rcpp::Nullable<Rcpp::List>& constraint,
+                                  const double to_beat, const int threads,
+                                  const Rcpp::Function& progress) {
   const Problem problem = as_problem(scores, constraint);
   Monitor monitor(poll_with(progress));
   const auto best = safepolicy::best_half_plane(x, y, problem.rows, problem.constraint,

@@ -3,13 +3,15 @@
 #include <algorithm>
 #include <exception>
 #include <future>
+#include <system_error>
 #include <utility>
 #include <vector>
 
 namespace safepolicy {
 namespace {
 constexpr double kPollSeconds = 0.1;
-}
+constexpr int kMostThreads = 256;
+}  // namespace
 
 Monitor::Monitor(Poll poll, double time_limit)
     : poll_(std::move(poll)), time_limit_(time_limit), next_poll_(kPollSeconds) {}
@@ -29,21 +31,29 @@ void Monitor::advance(double share) {
 }
 
 void Monitor::run_workers(int threads, const std::function<void(int)>& work) {
+  threads = std::min(threads, kMostThreads);
   if (threads <= 1) return work(0);
-  std::exception_ptr failure;
-  const auto guarded = [&](const auto& action) {
+  std::vector<std::exception_ptr> failures(threads);
+  const auto guarded = [&](int worker, const auto& action) {
     try {
       action();
+    } catch (const Stopped&) {
+      failed_ = true;
     } catch (...) {
-      if (!failed_.exchange(true)) failure = std::current_exception();
+      failures[worker] = std::current_exception();
+      failed_ = true;
     }
   };
   std::vector<std::future<void>> others;
   others.reserve(threads);
-  guarded([&] {
-    for (int worker = 1; worker < threads; ++worker) {
-      others.push_back(
-          std::async(std::launch::async, [&, worker] { guarded([&] { work(worker); }); }));
+  guarded(0, [&] {
+    try {
+      for (int worker = 1; worker < threads; ++worker) {
+        others.push_back(std::async(std::launch::async,
+                                    [&, worker] { guarded(worker, [&] { work(worker); }); }));
+      }
+    } catch (const std::system_error&) {
+      threads = static_cast<int>(others.size()) + 1;  // The system allows no more.
     }
     work(0);
     for (const auto& other : others) {
@@ -51,8 +61,12 @@ void Monitor::run_workers(int threads, const std::function<void(int)>& work) {
     }
   });
   for (const auto& other : others) other.wait();
-  failed_ = false;
-  if (failure) std::rethrow_exception(failure);
+  if (!failed_.exchange(false)) return;
+  // This thread's failure comes first: it may be an interrupt, which must not be lost.
+  for (int worker = 0; worker < threads; ++worker) {
+    if (failures[worker]) std::rethrow_exception(failures[worker]);
+  }
+  throw Stopped{};
 }
 
 void Monitor::run_tasks(int count, int threads, const std::function<void(int, int)>& task) {

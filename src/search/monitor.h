@@ -28,7 +28,8 @@ class Monitor {
 
   void enforce_time_limit(bool enforced) { enforced_ = enforced; }
 
-  // Runs work(0), ..., work(threads - 1) at once and rethrows the first exception.
+  // Runs work(0), work(1), ... at once on up to this many threads, and rethrows any exception.
+  // No thread outlives the call, so the process is safe to fork.
   void run_workers(int threads, const std::function<void(int)>& work);
 
   // Runs task(index, worker) for each index below `count`.

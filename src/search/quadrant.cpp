@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "search/condition_tracker.h"
-#include "search/incumbent.h"
 #include "search/quadrant_bounds.h"
+#include "search/shared_score.h"
 
 namespace safepolicy {
 namespace {
@@ -43,7 +43,7 @@ Groups group_scores(const RankedColumn& outer, const RankedColumn& inner,
 
 // The best score rises by at most the gains added, so most steps need not ask the tracker.
 void search_pair(ColumnPair& pair, const ConditionWalk& walk, const Groups& groups,
-                 const RankedColumn& inner, Incumbent<double>& incumbent, Monitor& monitor) {
+                 const RankedColumn& inner, SharedScore<double>& incumbent, Monitor& monitor) {
   constexpr int kStepsPerCheck = 16384;
   ConditionTracker tracker(inner);
   double bound = 0;
@@ -95,13 +95,13 @@ std::vector<ColumnPair> search_pairs(const std::vector<RankedColumn>& ranked,
     if (bound(&pair) > to_beat) queue.push_back(&pair);
   }
   std::sort(queue.begin(), queue.end(), [&](auto* a, auto* b) { return bound(a) > bound(b); });
-  Incumbent<double> shared(to_beat);
+  SharedScore<double> shared(to_beat);
   monitor.run_tasks(static_cast<int>(queue.size()), threads, [&](const int index, int) {
     ColumnPair& pair = *queue[index];
     if (shared.beats(bound(&pair))) return;
     const RankedColumn& outer = ranked[pair.outer];
     const RankedColumn& inner = ranked[pair.inner];
-    Incumbent<double> own(to_beat);
+    SharedScore<double> own(to_beat);
     search_pair(pair, ConditionWalk(outer), group_scores(outer, inner, scores), inner,
                 best_only ? shared : own, monitor);
   });

@@ -33,12 +33,12 @@ std::vector<std::vector<double>> quadrant_bounds(const std::vector<RankedColumn>
   std::vector<std::vector<double>> bounds(count);
   monitor.run_tasks(count, threads, [&](const int outer, int) {
     const RankedColumn& column = ranked[outer];
-    const bool is_bounded = !column.unordered && column.distinct > 0;
     std::vector<double>& most = bounds[outer];
-    most.assign(count, is_bounded ? -tree::kInfinity : tree::kInfinity);
+    if (column.unordered || column.distinct == 0) return most.assign(count, tree::kInfinity);
+    most.assign(count, -tree::kInfinity);
     tree::ThresholdStops stops(losses.node(), bins);
     for (const bool missing_left : {false, true}) {
-      if (!is_bounded || (missing_left && !column.has_missing)) continue;
+      if (missing_left && !column.has_missing) continue;
       stops.place(outer, missing_left, monitor);
       for (int inner = 0; inner < count; ++inner) {
         most[inner] = std::max(most[inner], losses.most_score(least_loss(stops, inner)));

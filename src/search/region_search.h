@@ -12,8 +12,8 @@
 #include <vector>
 
 #include "search/constraint.h"
-#include "search/incumbent.h"
 #include "search/monitor.h"
+#include "search/shared_score.h"
 
 namespace safepolicy {
 
@@ -184,7 +184,7 @@ class RegionSearch {
   const Constraint constraint_;
   Monitor& monitor_;
   std::atomic<std::int64_t> work_left_;
-  Incumbent<std::int64_t> incumbent_{kNoScore};
+  SharedScore<std::int64_t> incumbent_{kNoScore};
 };
 
 }  // namespace safepolicy

@@ -3,8 +3,8 @@
 
 #include <functional>
 
-#include "search/tree/cut.h"
 #include "search/tree/effort.h"
+#include "search/tree/incumbent.h"
 
 namespace safepolicy::tree {
 

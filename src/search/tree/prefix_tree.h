@@ -9,7 +9,8 @@
 namespace safepolicy::tree {
 
 // A segment tree over a line of cells that rows join. It keeps the least sum of a non-empty prefix
-// of the cells, in O(log cells) a row.
+// of the cells, in O(log cells) a row. The sweep asks after every row, so the lazy tree of
+// ConditionTracker would slow it by up to a third.
 class PrefixTree {
  public:
   void reset(std::size_t cells) {

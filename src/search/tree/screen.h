@@ -1,8 +1,8 @@
 #ifndef SAFEPOLICY_SEARCH_TREE_SCREEN_H
 #define SAFEPOLICY_SEARCH_TREE_SCREEN_H
 
-#include "search/tree/cut.h"
 #include "search/tree/effort.h"
+#include "search/tree/incumbent.h"
 
 namespace safepolicy::tree {
 

@@ -5,7 +5,7 @@
 
 #include "search/monitor.h"
 #include "search/tree/bins.h"
-#include "search/tree/cut.h"
+#include "search/tree/incumbent.h"
 
 namespace safepolicy::tree {
 

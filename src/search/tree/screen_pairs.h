@@ -2,7 +2,7 @@
 #define SAFEPOLICY_SEARCH_TREE_SCREEN_PAIRS_H
 
 #include "search/monitor.h"
-#include "search/tree/cut.h"
+#include "search/tree/incumbent.h"
 
 namespace safepolicy::tree {
 

@@ -4,6 +4,7 @@
 // The exact search for a decision tree. From the top down:
 //
 //   search             ranks the columns, runs the solver, and puts its answer in the data's values
+//   estimate           guesses the time, so that a hopeless search is refused
 //   solver             picks the method for each subproblem, and remembers those that recur
 //   branch             depth 3 and more: branch and bound over the root cuts
 //   table              depth 2 where every column has few values
@@ -12,6 +13,7 @@
 //   screen_pairs       depth 2 below a factor of many levels: bounds pairs of stump_sets, and
 //                      meets the leaf minimum by a placement of the levels
 //   stump              depth 1
+//   incumbent          the best tree so far, shared by the threads
 //   node, cut          the data, splits and trees that all of these share
 
 #include <vector>

@@ -5,6 +5,7 @@
 #include <string>
 #include <unordered_map>
 
+#include "search/tree/incumbent.h"
 #include "search/tree/table.h"
 
 namespace safepolicy::tree {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "search/tree/bins.h"
-#include "search/tree/cut.h"
+#include "search/tree/incumbent.h"
 
 namespace safepolicy::tree {
 

@@ -1,5 +1,5 @@
-#ifndef SAFEPOLICY_SEARCH_INCUMBENT_H
-#define SAFEPOLICY_SEARCH_INCUMBENT_H
+#ifndef SAFEPOLICY_SEARCH_SHARED_SCORE_H
+#define SAFEPOLICY_SEARCH_SHARED_SCORE_H
 
 #include <atomic>
 
@@ -8,9 +8,9 @@ namespace safepolicy {
 // The best score that any thread has found. It never prunes a tie, so that which of several
 // equally good rules wins does not depend on timing.
 template <typename Score>
-class Incumbent {
+class SharedScore {
  public:
-  explicit Incumbent(const Score score) : score_(score) {}
+  explicit SharedScore(const Score score) : score_(score) {}
 
   bool beats(const Score bound) const { return score_.load(std::memory_order_relaxed) > bound; }
 
