@@ -55,10 +55,6 @@ sql_each_label <- function(value, labels, scope) {
   vapply(labels, function(label) sql_has_label(value, label, scope), "", USE.NAMES = FALSE)
 }
 
-sql_case <- function(conditions, results) {
-  sprintf("CASE %s END", paste("WHEN", conditions, "THEN", results, collapse = " "))
-}
-
 # A CASE, because SQLite refuses a chain of a thousand ORs.
 #' @export
 test_sql.test_cells <- function(test, scope) {

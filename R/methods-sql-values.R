@@ -79,6 +79,10 @@ sql_is_missing <- function(value) {
   sprintf("(%1$s IS NULL OR TRIM(CAST(%1$s AS CHAR(255))) = '')", value$sql)
 }
 
+sql_case <- function(conditions, results) {
+  sprintf("CASE %s END", paste("WHEN", conditions, "THEN", results, collapse = " "))
+}
+
 sql_any <- function(conditions) {
   if (length(conditions) == 0) return("1 = 0")
   if (length(conditions) == 1) conditions else sprintf("(%s)", paste(conditions, collapse = " OR "))

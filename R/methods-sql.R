@@ -58,11 +58,6 @@ as_sql <- function(fit, con = NULL) {
   DBI::SQL(paste0("CASE\n", paste0("  ", clauses, "\n", collapse = ""), "END"))
 }
 
-# A row that no leaf of a rule claims is undecided, and falls through to the fallback's leaves.
-rules_in_turn <- function(rule, fallback = rule$fallback) {
-  c(list(rule), if (!is_leaf(rule) && !is.null(fallback)) rules_in_turn(fallback))
-}
-
 sql_leaf_conditions <- function(rule, scope, path = character()) {
   if (is_leaf(rule)) return(if (length(path) == 0) "1 = 1" else paste(path, collapse = " AND "))
   sides <- test_sql(rule$test, scope)

@@ -38,11 +38,3 @@ interval_label <- function(range, spec) {
   below <- paste(spec$name, c("<", "<=")[range$upper[2] + 1], end(range$upper))
   if (has_lower) paste(end(range$lower), c("<=", "<")[range$lower[2] + 1], below) else below
 }
-
-format_cut <- function(cut, kind) {
-  switch(kind,
-    date = format(.Date(cut)),
-    datetime = format(.POSIXct(cut, tz = "UTC"), digits = 6, usetz = TRUE),
-    format_exact(cut)
-  )
-}

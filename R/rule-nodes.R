@@ -41,3 +41,8 @@ where_agreed <- function(first, second, otherwise = leaf(abstain)) {
     graft(second, function(other) if (other == action) leaf(action) else otherwise)
   })
 }
+
+# A rule, then each fallback to which a row that is still undecided falls through.
+rules_in_turn <- function(rule, fallback = rule$fallback) {
+  c(list(rule), if (!is_leaf(rule) && !is.null(fallback)) rules_in_turn(fallback))
+}

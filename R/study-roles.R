@@ -1,4 +1,4 @@
-# The columns with a role other than outcome or covariate: arm, propensity, weight, cluster, cost.
+# The columns with a role other than outcome or covariate, and the rows that they leave usable.
 
 # A column's name, a vector with a value for each row, or (if `single`) one number for all rows.
 role_values <- function(value, data, name, single = FALSE) {
@@ -43,61 +43,41 @@ as_groups <- function(values, name, row_numbers) {
   match(values, unique(values))
 }
 
-# Returns the labels, c(control, treated), and each row's arm as 0 or 1.
-read_arms <- function(values, name, treated) {
-  distinct <- unique(values)
-  arm <- match(values, distinct)
-  labels <- as.character(utils::head(distinct, 10))
-  if (length(labels) != 2 || length(twin_labels(labels, ignore_case = TRUE)) > 0) {
-    found <- sprintf("\"%s\" (%d rows)", as_utf8(labels), tabulate(arm, length(labels)))
+usable_rows <- function(data, y, arm, weights, drop_missing) {
+  if (all(length(y) > 0, !anyNA(y), !anyNA(arm), is.null(weights))) return(seq_along(y))
+  incomplete <- is.na(y) | is.na(arm)
+  ignored <- if (is.numeric(weights)) weights %in% 0 else logical(nrow(data))
+  unexplained <- setdiff(which(incomplete & !ignored), empty_rows(data, which(incomplete)))
+  if (length(unexplained) > 0 && !drop_missing) {
     refuse(c(
-      "The treatment {.var {name}} must have exactly two arms, but has {found}.",
-      i = "Give each arm one spelling, and keep the rows of the two arms that you compare."
+      "The outcome or the treatment is missing in {length(unexplained)} row{?s}.",
+      x = "See {describe_rows(unexplained)}.",
+      i = "If they are missing at random, drop them with {.code drop_missing = TRUE}."
     ))
   }
-  if ("abstain" %in% labels) {
-    refuse("{.var {name}} has an arm called \"abstain\", which is a policy's own label. Rename it.")
-  }
-  index <- treated_index(labels, treated, name)
-  list(labels = labels[c(3 - index, index)], treated = as.double(arm == index))
+  kept <- which(!incomplete & !ignored)
+  if (length(kept) == 0) refuse("{.arg data} has no row with an outcome, an arm and a weight.")
+  kept
 }
 
-# An arm's label in a form that does not depend on how a file was written or read.
-arm_keys <- function(labels) {
-  keys <- label_keys(as.character(labels), ignore_case = TRUE)
-  ifelse(keys %in% c("false", "true"), as.integer(keys == "true"), keys)
+empty_rows <- function(data, candidates) {
+  for (column in data) {
+    if (is.null(dim(column))) candidates <- candidates[is.na(blank_to_missing(column[candidates]))]
+  }
+  candidates
 }
 
-treated_index <- function(labels, treated, name) {
-  if (is.null(treated)) {
-    if (setequal(labels, 0:1)) return(match("1", labels))
-    if (setequal(labels, c(FALSE, TRUE))) return(match("TRUE", labels))
-    refuse("Say with {.arg treated} which arm of {.var {name}} is treated: {.val {labels}}.")
-  }
-  index <- if (is.atomic(treated) && length(treated) == 1) match(as.character(treated), labels)
-  if (is.null(index) || is.na(index)) {
-    refuse("{.arg treated} must be one of {.val {labels}}, not {describe_value(treated)}.")
-  }
-  index
-}
-
-# Refuses a propensity under which the arms seen have a chance of about one in a million: either
-# the share treated is far off, or the other arm's propensity explains the arms far better.
-# Rows of one cluster count as if they were assigned together.
-check_propensity_fits <- function(study) {
-  chance <- study$propensity
-  if (is.null(chance)) return(invisible())
-  excess <- study$weights * (study$treated - chance)
-  spread <- cluster_sums(study$weights * sqrt(chance * (1 - chance)), study$cluster)
-  far_off <- abs(sum(excess)) > 5 * sqrt(sum(spread^2)) && abs(mean(excess)) > 0.02
-  log_ratio <- (1 - 2 * study$treated) * stats::qlogis(chance)
-  sizes <- cluster_sums(rep(1, length(chance)), study$cluster)
-  if (far_off || sum(cluster_sums(log_ratio, study$cluster) / sizes) > log(1e6)) {
-    given <- signif(mean(study$weights * chance), 2)
-    seen <- signif(mean(study$weights * study$treated), 2)
-    refuse(c(
-      "{.arg propensity} does not fit the arms: it averages {given}; the share treated is {seen}.",
-      i = "It must be each row's chance of {.val {study$labels[2]}}. Is it the other arm's?"
-    ))
-  }
+read_roles <- function(roles, row_numbers) {
+  check_role(
+    roles$propensity, "propensity", "strictly between 0 and 1 (0.5 for 50%)",
+    function(chance) chance > 0 & chance < 1, row_numbers
+  )
+  check_role(roles$weights, "weights", "zero or more", function(w) w >= 0, row_numbers)
+  check_role(roles$cost, "cost", "finite", is.finite, row_numbers)
+  weights <- as.double(roles$weights %||% rep(1, length(row_numbers)))
+  list(
+    propensity = roles$propensity, weights = weights / mean(weights),
+    cluster = as_groups(roles$cluster, "cluster", row_numbers),
+    cost = as.double(roles$cost %||% numeric(length(row_numbers)))
+  )
 }

@@ -106,49 +106,11 @@ policy_study <- function(formula, data, treatment, treated = NULL, propensity = 
   study$x <- study_frame(formula, data, kept, study, role_columns(given, data))
   study$fold <- study_folds(study, keep(roles$folds) %||% folds)
   check_propensity_fits(study)
+  caution_copied_arm(study)
   structure(study, class = "policy_study")
 }
 
 single_roles <- c("propensity", "cost")
-
-usable_rows <- function(data, y, arm, weights, drop_missing) {
-  if (all(length(y) > 0, !anyNA(y), !anyNA(arm), is.null(weights))) return(seq_along(y))
-  incomplete <- is.na(y) | is.na(arm)
-  ignored <- if (is.numeric(weights)) weights %in% 0 else logical(nrow(data))
-  unexplained <- setdiff(which(incomplete & !ignored), empty_rows(data, which(incomplete)))
-  if (length(unexplained) > 0 && !drop_missing) {
-    refuse(c(
-      "The outcome or the treatment is missing in {length(unexplained)} row{?s}.",
-      x = "See {describe_rows(unexplained)}.",
-      i = "If they are missing at random, drop them with {.code drop_missing = TRUE}."
-    ))
-  }
-  kept <- which(!incomplete & !ignored)
-  if (length(kept) == 0) refuse("{.arg data} has no row with an outcome, an arm and a weight.")
-  kept
-}
-
-empty_rows <- function(data, candidates) {
-  for (column in data) {
-    if (is.null(dim(column))) candidates <- candidates[is.na(blank_to_missing(column[candidates]))]
-  }
-  candidates
-}
-
-read_roles <- function(roles, row_numbers) {
-  check_role(
-    roles$propensity, "propensity", "strictly between 0 and 1 (0.5 for 50%)",
-    function(chance) chance > 0 & chance < 1, row_numbers
-  )
-  check_role(roles$weights, "weights", "zero or more", function(w) w >= 0, row_numbers)
-  check_role(roles$cost, "cost", "finite", is.finite, row_numbers)
-  weights <- as.double(roles$weights %||% rep(1, length(row_numbers)))
-  list(
-    propensity = roles$propensity, weights = weights / mean(weights),
-    cluster = as_groups(roles$cluster, "cluster", row_numbers),
-    cost = as.double(roles$cost %||% numeric(length(row_numbers)))
-  )
-}
 
 # The frame's data leaves out the outcome and the arm, so that no rule can read them.
 study_frame <- function(formula, data, kept, study, role_columns) {

@@ -41,6 +41,31 @@ test_that("the order of rows and of columns does not matter", {
   expect_identical(decisions(fit_pairs(rev(trial), formula = y ~ site + x2 + x1)), expected)
 })
 
+test_that("how columns are stored, empty rows and rows of weight zero do not matter", {
+  stored <- rbind(transform(trial[1:30, ], y = 1e6, w = 0), transform(trial, w = 2))[c(1:630, NA), ]
+  stored$x1 <- matrix(stored$x1)
+  stored$x2 <- structure(stored$x2, labels = c(none = 0), class = "haven_labelled")
+  stored$site <- factor(stored$site, c("unused", "a", "b", "c", "d"))
+  class(stored) <- c("tbl_df", "tbl", "data.frame")
+  quick <- rule_classes()[names(rule_classes()) != "linear"]
+  found <- decisions(fit_pairs(stored, weights = "w", classes = quick))
+  expect_identical(found, expected[names(found)])
+})
+
+test_that("new rows are read by name and label, and what training never saw is not guessed", {
+  new <- data.frame(extra = 1, site = factor(trial$site, c("d", "z", "c", "b", "a")), trial[2:1])
+  expect_identical(decisions(fits, new), expected)
+  unseen <- transform(trial[1:20, ], x1 = NA, site = "z")
+  for (name in names(fits)) {
+    fit <- fits[[name]]
+    if (grepl("^(welfare|budget|margin)", name)) {
+      expect_refusal(predict(fit, unseen), "never saw|cannot decide")
+    } else {
+      expect_setequal(chance(fit, unseen), if (startsWith(name, "safe")) 0 else abstain)
+    }
+  }
+})
+
 test_that("the outcome's scale, origin and direction do not matter", {
   expect_identical(decisions(fit_pairs(transform(trial, y = y * 1e9), unit = 1e9)), expected)
   expect_identical(decisions(fit_pairs(transform(trial, y = y + 1e9))), expected)
