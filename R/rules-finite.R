@@ -1,7 +1,8 @@
 #' A short list of named rules
 #'
 #' The class that holds just the rules you give it, such as the guidelines on the table. The
-#' search tries each, so it is exact. Ties go to the rule that comes first.
+#' search tries each, so it is exact, and it has no limit on their number. Ties go to the rule that
+#' comes first.
 #'
 #' A rule may use any column of the study's data except the outcome and the treatment, and must
 #' decide each row from that row alone. Single values from the workspace, such as a cut-off, are

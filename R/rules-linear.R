@@ -16,7 +16,7 @@
 #' With more terms the problem is NP-hard. A local search then sharpens a smooth version of the
 #' objective and finishes with exact line searches, from several fixed starts. The fit says that
 #' its optimum is unproven. It is never worse on the study's rows than the best of
-#' [threshold_rules()]. Rows times terms may be at most 100 million.
+#' [threshold_rules()]. There may be 1,000 terms, and rows times terms may be 100 million.
 #'
 #' @inheritParams threshold_rules
 #' @inherit threshold_rules return
@@ -32,6 +32,7 @@
 linear_rules <- function(covariates = NULL) new_rules("linear_rules", covariates)
 
 max_plane_points <- 5e6
+max_linear_terms <- 1000
 max_linear_cells <- 1e8
 
 #' @export
@@ -67,9 +68,9 @@ best_half_plane <- function(blocks, problem, simpler) {
 }
 
 check_linear_size <- function(rows, terms) {
-  if (rows * terms > max_linear_cells) {
+  if (terms > max_linear_terms || rows * terms > max_linear_cells) {
     refuse(c(
-      "Linear rules allow 100 million rows times terms.",
+      "Linear rules allow 1,000 terms, and 100 million rows times terms.",
       x = "There are {as.integer(rows)} rows of {terms} terms.",
       i = "Use fewer {.arg covariates}, or group the levels of a factor."
     ))

@@ -5,9 +5,9 @@
 #' may be a set of levels and it learns where missing values go. Both may be on one covariate, which
 #' gives an interval. A single condition or a constant is returned unless two conditions beat it.
 #'
-#' The search is exact, and takes time of order `p^2 n log n` for `p` covariates and `n` rows. At
-#' most one of the covariates may be an unordered factor with more than 20 levels, counting
-#' "missing" as one.
+#' The search is exact, and takes time of order `p^2 n log n` for `p` covariates and `n` rows, of
+#' which there may be 500 million. At most one of the covariates may be an unordered factor with
+#' more than 20 levels, counting "missing" as one.
 #'
 #' Under a budget or another constraint, a branch and bound proves the optimum. If there is such a
 #' factor, or the proof needs more than a few seconds' work, the fit reports its gap to a bound

@@ -4,8 +4,9 @@
 #' direction, or else treat everyone or no one. A factor is split into any two sets of levels, and
 #' an ordered factor in order. The search learns the side on which missing values go.
 #'
-#' The search is exact. Under a budget or another constraint it is exact too, unless a factor has
-#' more than 20 levels, counting "missing" as one; the fit then reports its gap to a bound.
+#' The search is exact, and takes up to 500 million rows and 200 levels a factor. Under a budget or
+#' another constraint it is exact too, unless a factor has more than 20 levels, counting "missing"
+#' as one; the fit then reports its gap to a bound.
 #'
 #' The class's VC dimension is at most the largest `d` for which `2^d` does not exceed the number
 #' of ways in which its rules can label `d` rows.

@@ -48,9 +48,10 @@ check_level_counts <- function(columns, depth) {
 refuse_long_search <- function(seconds, columns, size, depth) {
   counts <- if (is.list(columns)) level_counts(columns) else 0
   widest <- names(which.max(counts))
-  hours <- format(signif(max(2, seconds / 3600), 1), big.mark = ",", scientific = FALSE)
+  hours <- signif(max(2, seconds / 3600), 1)
+  time <- if (hours > 9000) "over a year" else sprintf("about %d hours", hours)
   refuse(c(
-    "An exact search of depth {depth} on {size} rows could take about {hours} hours.",
+    "An exact search of depth {depth} on {size} rows could take {time}.",
     i = "Lower {.arg depth}, use fewer covariates, or round them to fewer distinct values.",
     i = if (max(counts) > 10) "Merge some of the {max(counts)} levels of {.var {widest}}.",
     i = "Or set {.arg time_limit}, in seconds, for the best tree found in that time."

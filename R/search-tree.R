@@ -7,10 +7,10 @@
 #' Numbers, dates and ordered factors are split at a threshold. Other factors and text are split
 #' into any two sets of levels. Each split learns which side missing values take.
 #'
-#' An unordered factor may have 200 levels up to depth 2, and 30 in a deeper tree. A search that is
-#' expected to take over an hour is refused unless it has a `time_limit`. Ctrl-C stops a search,
-#' and a long one shows a progress bar in an interactive session. `vignette("speed")` has the
-#' method and timings.
+#' There may be 500 million rows. An unordered factor may have 200 levels up to depth 2, and 30 in
+#' a deeper tree. A search that is expected to take over an hour is refused unless it has a
+#' `time_limit`. Ctrl-C stops a search, and a long one shows a progress bar in an interactive
+#' session. `vignette("speed")` has the method and timings.
 #'
 #' @param x The covariates: a numeric or logical matrix, or a data frame. `NA` is allowed.
 #' @param rewards A numeric matrix with a row for each row of `x` and a column for each action.

@@ -16,7 +16,8 @@ A rule class, for the \code{rules} argument of any learner.
 }
 \description{
 The class that holds just the rules you give it, such as the guidelines on the table. The
-search tries each, so it is exact. Ties go to the rule that comes first.
+search tries each, so it is exact, and it has no limit on their number. Ties go to the rule that
+comes first.
 }
 \details{
 A rule may use any column of the study's data except the outcome and the treatment, and must

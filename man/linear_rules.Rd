@@ -31,7 +31,7 @@ five million distinct points; on pure noise, the slowest usual case, time grows 
 With more terms the problem is NP-hard. A local search then sharpens a smooth version of the
 objective and finishes with exact line searches, from several fixed starts. The fit says that
 its optimum is unproven. It is never worse on the study's rows than the best of
-\code{\link[=threshold_rules]{threshold_rules()}}. Rows times terms may be at most 100 million.
+\code{\link[=threshold_rules]{threshold_rules()}}. There may be 1,000 terms, and rows times terms may be 100 million.
 }
 \examples{
 set.seed(1)

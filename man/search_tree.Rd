@@ -56,10 +56,10 @@ fewest splits, and the same one on any number of threads.
 Numbers, dates and ordered factors are split at a threshold. Other factors and text are split
 into any two sets of levels. Each split learns which side missing values take.
 
-An unordered factor may have 200 levels up to depth 2, and 30 in a deeper tree. A search that is
-expected to take over an hour is refused unless it has a \code{time_limit}. Ctrl-C stops a search,
-and a long one shows a progress bar in an interactive session. \code{vignette("speed")} has the
-method and timings.
+There may be 500 million rows. An unordered factor may have 200 levels up to depth 2, and 30 in
+a deeper tree. A search that is expected to take over an hour is refused unless it has a
+\code{time_limit}. Ctrl-C stops a search, and a long one shows a progress bar in an interactive
+session. \code{vignette("speed")} has the method and timings.
 }
 \examples{
 x <- data.frame(age = runif(500, 20, 80), site = sample(letters[1:4], 500, replace = TRUE))

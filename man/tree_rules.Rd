@@ -26,12 +26,16 @@ class, and the one with the fewest splits among equals.
 }
 \details{
 Numbers, dates and ordered factors are split at a threshold, and other factors into any two sets
-of levels. Each split learns which side missing values take. See \code{\link[=search_tree]{search_tree()}} for the limits
-on the size of a search.
+of levels. Each split learns which side missing values take.
 
-Under a budget or another constraint, the best tree up to depth 2 is still proven, unless a
-factor has more than 20 levels or the proof needs too much work. Then, and for deeper trees, the
-fit reports its gap to a bound. Such a fit runs up to 13 searches.
+The depth may be 10, and the rows 500 million. An unordered factor may have 200 levels up to
+depth 2, and 30 in a deeper tree. A search that is expected to take over an hour is refused
+unless it has a \code{time_limit}.
+
+Under a budget or another constraint, a fit runs up to 13 searches. The best tree up to depth 2
+is still proven, unless a factor has more than 20 levels or so many trees nearly tie that the
+proof needs over a second more. Then, and for deeper trees, the fit reports its gap to a bound.
+That limit counts steps, so the result is the same on a slower machine.
 
 The class's dimension is bounded by counting: a tree with \code{L} leaves labels \code{m} rows in at most
 \verb{2^L S^(L - 1)} ways, where \code{S} is the number of splits of those rows, so it cannot shatter them

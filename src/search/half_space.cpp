@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstddef>
 #include <random>
+#include <stdexcept>
 #include <utility>
 
 namespace safepolicy {
@@ -13,7 +14,8 @@ namespace {
 
 // The terms in coordinates where they are uncorrelated, so that no direction is special.
 struct Design {
-  Design(const std::vector<std::vector<double>>& terms, const std::vector<double>& given);
+  Design(const std::vector<std::vector<double>>& terms, const std::vector<double>& given,
+         Monitor& monitor);
   Design(const Design&) = delete;
 
   arma::mat z;          // a column of ones, then the whitened terms
@@ -21,20 +23,37 @@ struct Design {
   arma::vec scores;     // whole numbers: sums are exact, and the outcome's unit drops out
 };
 
-Design::Design(const std::vector<std::vector<double>>& terms, const std::vector<double>& given)
+Design::Design(const std::vector<std::vector<double>>& terms, const std::vector<double>& given,
+               Monitor& monitor)
     : scores(given) {
   arma::mat x(given.size(), terms.size());
   for (arma::uword j = 0; j < x.n_cols; ++j) x.col(j) = arma::vec(terms[j]);
   x.each_row() -= arma::mean(x);
   const arma::rowvec scale = arma::stddev(x);
   x.each_row() /= scale;
+  // Products go a block of rows at a time, so that Ctrl-C is answered.
+  const auto each_block = [&](const auto& use) {
+    constexpr arma::uword kBlock = 512;
+    for (arma::uword first = 0; first < x.n_rows; first += kBlock) {
+      monitor.check();
+      const arma::span rows(first, std::min(first + kBlock, x.n_rows) - 1);
+      use(rows, arma::mat(x.rows(rows)));
+    }
+  };
+  arma::mat products(x.n_cols, x.n_cols, arma::fill::zeros);
+  each_block([&](const arma::span&, const arma::mat& block) { products += block.t() * block; });
   arma::vec variances;
   arma::mat axes;
-  arma::eig_sym(variances, axes, arma::mat(x.t() * x / x.n_rows));
+  if (!arma::eig_sym(variances, axes, arma::mat(products / x.n_rows))) {
+    throw std::runtime_error("The covariates of a linear rule could not be decorrelated.");
+  }
   const arma::uvec kept = arma::find(variances > 1e-13);
   arma::mat rotation = axes.cols(kept) * arma::diagmat(1 / arma::sqrt(variances(kept)));
 
-  z = arma::join_rows(arma::ones(x.n_rows), x * rotation);
+  z.ones(x.n_rows, rotation.n_cols + 1);
+  each_block([&](const arma::span& rows, const arma::mat& block) {
+    z(rows, arma::span(1, rotation.n_cols)) = block * rotation;
+  });
   rotation.each_col() /= scale.t();
   to_slopes = arma::join_rows(arma::zeros(x.n_cols), rotation);
   scores = arma::round(scores / arma::mean(arma::abs(scores)) * 1048576.0);
@@ -137,7 +156,7 @@ class Climber {
 std::vector<double> good_half_space(const std::vector<std::vector<double>>& terms,
                                     const std::vector<double>& scores, const int threads,
                                     Monitor& monitor) {
-  const Design design(terms, scores);
+  const Design design(terms, scores, monitor);
   // Small samples have rougher landscapes, and can afford more starts.
   const auto starts = std::clamp<std::size_t>(2000000 / design.z.n_elem, 2, 48);
   const auto patience = std::clamp<std::size_t>(20000000 / design.z.n_elem, 12, 40);
