@@ -1,5 +1,5 @@
 # Returns a function(done) that shows the share done, or only the time spent where that is zero.
-# Nothing shows in a script, or in the first two seconds, and the bar goes when `frame` ends.
+# Nothing shows in a script, or in the first second or two, and the bar goes when `frame` ends.
 progress_reporter <- function(label, frame = parent.frame()) {
   force(frame)
   bar <- NULL
@@ -10,7 +10,9 @@ progress_reporter <- function(label, frame = parent.frame()) {
       total = 1000, .envir = frame, current = FALSE,
       format = paste(
         "{cli::pb_spin} {cli::pb_name}{cli::pb_elapsed}",
-        "{if (cli::pb_current > 0) paste(cli::pb_bar, cli::pb_percent) else ''}"
+        # pb_bar is drawn only if it is the whole value of its braces.
+        "{if (cli::pb_current > 0) cli::pb_bar else ''}",
+        "{if (cli::pb_current > 0) cli::pb_percent else ''}"
       )
     )
     cli::cli_progress_update(id = bar, set = min(floor(1000 * done), 999), .envir = frame)
