@@ -9,11 +9,14 @@ new_encoder <- function(x, names = base::names(x$specs)) {
 }
 
 encode <- function(encoder, x) {
-  columns <- Map(encode_column, encoder, frame_columns(x, as.character(names(encoder))))
-  labels <- make.unique(as.character(unlist(lapply(encoder, `[[`, "labels"), use.names = FALSE)))
-  values <- as.double(unlist(columns, use.names = FALSE))
-  dim(values) <- c(frame_size(x), length(labels))
-  dimnames(values) <- list(NULL, labels)
+  labels <- lapply(encoder, `[[`, "labels")
+  owner <- rep(seq_along(labels), lengths(labels))
+  labels <- make.unique(as.character(unlist(labels, use.names = FALSE)))
+  values <- matrix(0, frame_size(x), length(labels), dimnames = list(NULL, labels))
+  for (index in unique(owner)) {
+    column <- frame_column(x, names(encoder)[index])
+    values[, owner == index] <- encode_column(encoder[[index]], column)
+  }
   values
 }
 
