@@ -70,9 +70,10 @@ unit_values <- function(part, values) {
 # The least that each row could have gained, under either arm and any outcome within the limits.
 worst_gains <- function(part, change) {
   worst <- row_gains(part, change)
+  fitted <- list(part$fitted_control, part$fitted_treated + part$study$cost)
   for (arm in 0:1) {
     for (y in part$limits) {
-      arms <- doubly_robust(y, arm, list(part$fitted[, 1], part$fitted[, 2]), part$propensity)
+      arms <- doubly_robust(y, arm, fitted, part$propensity)
       worst <- pmin(worst, change * (arms$treated - arms$control - part$study$cost))
     }
   }

@@ -80,7 +80,8 @@ anchored_candidates <- function(train, setup) {
 
 fitted_effect <- function(study) {
   regress <- nuisance_regression(study, train = study)
-  study$sign * (regress("y", 1) - regress("y", 0)) - study$cost
+  fitted <- lapply(0:1, function(arm) regress(study$y, study$treated == arm))
+  study$sign * (fitted[[2]] - fitted[[1]]) - study$cost
 }
 
 # Searches the rows of each of the baseline's decisions apart, so that the baseline itself is

@@ -1,5 +1,5 @@
 # What each part of the study says about leaving the baseline. A part is a list: its `study`, the
-# baseline's `actions`, and for each row its `effect` score, `propensity`, `residual` and `overlap`.
+# baseline's `actions`, the outcome's `limits`, and all that study_scores() gives for its rows.
 
 # Reads nothing of the other rows. Supplied scores were made from models that saw every outcome,
 # so candidates learn from the package's own.
@@ -15,30 +15,23 @@ training_part <- function(study, rows, actions, outcome_range) {
 # unbiased. Estimated ones leave a bias, which shrinks when the models see more rows. IPW scores
 # would carry the whole error of estimated propensities, which no standard error shows.
 testing_part <- function(study, rows, actions, outcome_range) {
-  own <- study
-  if (!is.null(study$given_scores) || is.null(study$propensity)) own$scores <- "dr"
+  if (study$scores == "given") {
+    # The guard needs outcome models, which a study fits beside supplied effects.
+    study$given_scores <- study$given_scores %*% c(-1, 1)
+    study$scores <- "effects"
+  }
+  if (study$scores == "ipw" && is.null(study$propensity)) study$scores <- "dr"
   scores <- if (is.null(study$propensity)) {
-    lapply(study_scores(own, debias = TRUE), `[`, rows)
+    lapply(study_scores(study, debias = TRUE), `[`, rows)
   } else {
-    study_scores(own, rows, train = seq_along(actions)[-rows])
+    study_scores(study, rows, train = seq_along(actions)[-rows])
   }
   scores$overlap <- scores$overlap & both_arms_seen(study)[rows]
-  part <- study_rows(study, rows)
-  if (!is.null(part$given_scores)) scores$effect <- supplied_effect(part)
-  new_part(part, scores, actions[rows], outcome_range %||% range(study$y))
-}
-
-supplied_effect <- function(study) {
-  contrast <- if (study$scores == "given") c(-1, 1) else 1
-  study$sign * drop(study$given_scores %*% contrast) - study$cost
+  new_part(study_rows(study, rows), scores, actions[rows], outcome_range %||% range(study$y))
 }
 
 new_part <- function(study, scores, actions, outcome_range) {
-  fitted <- cbind(scores$fitted_control, scores$fitted_treated + study$cost)
-  c(scores[c("effect", "propensity", "overlap")], list(
-    study = study, actions = actions, fitted = fitted, limits = sort(study$sign * outcome_range),
-    residual = study$sign * study$y - fitted[cbind(seq_along(actions), study$treated + 1)]
-  ))
+  c(scores, list(study = study, actions = actions, limits = sort(study$sign * outcome_range)))
 }
 
 # Each row's gain when its chance of treatment moves by `change`. Without overlap, the outcome
@@ -52,6 +45,11 @@ row_gains <- function(part, change, effect = part$effect) {
   unseen <- part$limits[1 + (towards_seen > 0)]
   worst <- towards_seen * (study$sign * study$y[blind] - unseen) - change[blind] * study$cost[blind]
   replace(gains, blind, pmin(worst, 0))
+}
+
+# What the errors of estimated propensities may have added to a change's mean gain.
+gain_bias <- function(part, change) {
+  max(0, sum(row_shares(part$study) * part$overlap * change * part$effect_bias))
 }
 
 # Effect scores for a search, in which moving a row that lacks overlap never pays.

@@ -96,7 +96,9 @@ safe_policy <- function(study, baseline, rules = tree_rules(), method = "anchore
     lapply(rows, function(part) change[part])
   })
   results <- candidate_table(candidates, changes, held_out)
-  results$lower_bound <- ifelse(results$differs, recipe$bound(train, held_out, changes, delta), 0)
+  bias <- vapply(changes, function(change) gain_bias(held_out, change$test), numeric(1))
+  bounds <- recipe$bound(train, held_out, changes, delta) - bias
+  results$lower_bound <- ifelse(results$differs, bounds, 0)
   new_safe_policy(study, setup, candidates, results, train, held_out)
 }
 

@@ -42,8 +42,6 @@ welfare_policy <- function(study, rules = tree_rules(), budget = NULL) {
   )
 }
 
-row_shares <- function(study, rows = TRUE) study$weights[rows] / sum(study$weights[rows])
-
 # Treating no one meets every budget, so it is an option in every class.
 best_rule_in_budget <- function(rules, study, gains, budget, free = NULL) {
   cap <- list(

@@ -21,9 +21,8 @@ fit_learner <- function(learner, x, y, weights = NULL, cluster = NULL) {
 fit_rows <- function(learner, x, y, weights, cluster, rows) {
   if (length(rows) == 0) refuse_no_training_rows()
   if (is_regression_learner(learner) || ncol(x) == 0 || all(y[rows] == y[rows[1]])) {
-    fit <- fit_regression_cpp(
-      x, y, weights, renumber(cluster), rows, identical(learner, "additive"), default_threads()
-    )
+    form <- if (is_regression_learner(learner)) learner else "linear"
+    fit <- fit_regression_cpp(x, y, weights, renumber(cluster), rows, form, default_threads())
     levels <- if (fit$logistic) fit$offset + c(0, fit$span)
     return(list(kind = "regression", fit = fit, columns = ncol(x), levels = levels))
   }
@@ -59,8 +58,7 @@ cross_predict <- function(learner, x, y, weights, fold, use = TRUE, cluster = NU
   if (all(fold[training] == fold[training[1]])) refuse_no_training_rows()
   if (is_regression_learner(learner)) {
     return(cross_predict_regression_cpp(
-      x, y, weights, renumber(cluster), training, fold, max(fold), learner == "additive",
-      default_threads()
+      x, y, weights, renumber(cluster), training, fold, learner, default_threads()
     ))
   }
   predictions <- numeric(nrow(x))

@@ -1,5 +1,7 @@
 # Weighted means whose standard errors respect weights and clusters.
 
+row_shares <- function(study, rows = TRUE) study$weights[rows] / sum(study$weights[rows])
+
 # Clusters come in order of first appearance; without clusters, each row is its own.
 cluster_sums <- function(values, cluster) {
   if (is.null(cluster)) return(values)

@@ -6,27 +6,31 @@ overlap_floor <- 0.1
 
 # One value for each of `rows`, signed so that higher is better, and net of cost. Nuisance models
 # are cross-fitted within `rows`, or, given `train`, see those rows alone. Scores for an interval
-# or a test ask to `debias`: they trade a little variance for less bias.
+# or a test ask to `debias`: they trade a little variance for less bias, and come with an
+# estimate of the bias that is left.
 study_scores <- function(study, rows = NULL, train = NULL, debias = FALSE) {
   part <- if (is.null(rows)) study else study_rows(study, rows)
-  regress <- nuisance_regression(part, if (!is.null(train)) study_rows(study, train))
-  chance <- study_propensity(part, regress)
-  fitted <- if (part$scores %in% c("dr", "effects")) {
-    lapply(0:1, function(arm) regress("y", arm))
-  } else {
-    rep(list(numeric(study_size(part))), 2)
-  }
-  if (debias && part$scores == "dr" && is.null(part$propensity)) {
-    fitted <- debiased_fits(part, fitted)
-  }
+  fits <- nuisance_fits(part, if (!is.null(train)) study_rows(study, train), debias)
+  chance <- study_propensity(part, fits$propensity)
+  fitted <- fits$outcomes %||% rep(list(numeric(study_size(part))), 2)
   arms <- arm_scores(part, fitted, chance$propensity)
   control <- part$sign * arms$control
   treated <- part$sign * arms$treated - part$cost
-  c(chance, list(
+  c(chance, leftover_bias(part, fits$covariances, chance$propensity), list(
     control = control, treated = treated, effect = treated - control,
     residual = part$sign * (part$y - fitted[[1]] - part$treated * (fitted[[2]] - fitted[[1]])),
     fitted_control = part$sign * fitted[[1]], fitted_treated = part$sign * fitted[[2]] - part$cost
   ))
+}
+
+# A score's bias is the product of two models' errors, over its arm's propensity. The jackknife
+# overstates their covariance, most of all when each fold finds other patterns, which is also when
+# the most is missed. Without covariances both biases are NULL, and so sum to zero.
+leftover_bias <- function(study, covariances, propensity) {
+  if (is.null(covariances)) return(NULL)
+  control <- -study$sign * covariances[[1]] / (1 - propensity)
+  treated <- study$sign * covariances[[2]] / propensity
+  list(control_bias = control, effect_bias = treated - control)
 }
 
 arm_scores <- function(study, fitted, propensity) {
@@ -44,33 +48,12 @@ doubly_robust <- function(y, treated, fitted, propensity) {
   )
 }
 
-# Returns function(target, arms): predictions for `part` of the study's field `target`, learned
-# from the rows of those arms. The covariates are encoded once, and only if a model needs them.
-nuisance_regression <- function(part, train) {
-  source <- train %||% part
-  delayedAssign("encoder", new_encoder(source$x, names(source$x$specs)))
-  delayedAssign("design", encode(encoder, part$x))
-  delayedAssign("train_design", encode(encoder, train$x))
-  function(target, arms = 0:1) {
-    use <- source$treated %in% arms
-    if (is.null(train)) {
-      check_arms_in_folds(part$treated, part$fold, part$labels)
-      return(cross_predict(
-        part$learner, design, part[[target]], part$weights, part$fold, use, part$cluster
-      ))
-    }
-    x <- train_design[use, , drop = FALSE]
-    y <- train[[target]][use]
-    predict_learner(fit_learner(part$learner, x, y, train$weights[use], train$cluster[use]), design)
-  }
-}
-
-study_propensity <- function(study, regress) {
+study_propensity <- function(study, estimated) {
   if (!is.null(study$propensity)) {
     return(list(propensity = study$propensity, overlap = rep(TRUE, study_size(study))))
   }
   share <- stats::weighted.mean(study$treated, study$weights)
-  chance <- calibrated(regress("treated"), study, share)
+  chance <- calibrated(estimated, study, share)
   list(
     propensity = pmin(pmax(chance, propensity_floor * share), 1 - propensity_floor * (1 - share)),
     overlap = chance >= overlap_floor * share & 1 - chance >= overlap_floor * (1 - share)

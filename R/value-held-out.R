@@ -51,7 +51,10 @@ held_out_mean <- function(study, scores, estimand, level = 0.95, members = TRUE)
   estimate <- study$sign * mean$estimate
   lean <- study$sign * unseen_score(study, scores, estimand, shares * rows)
   unseen <- c(min(lean, 0), max(lean, 0))
-  limits <- estimate + unseen +
+  bias <- study$sign * sum((shares * rows) * (
+    estimand$control * scores$control_bias + own_fold(estimand$effect, study) * scores$effect_bias
+  ))
+  limits <- estimate + unseen - c(max(bias, 0), min(bias, 0)) +
     c(-1, 1) * stats::qt((1 + level) / 2, df) * sqrt(std.error^2 + unseen^2)
   list(estimate = estimate, std.error = std.error, conf.low = limits[1], conf.high = limits[2])
 }

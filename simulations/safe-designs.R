@@ -30,6 +30,15 @@ design <- function(n = 600, chance = constant(0.5), effect = none, y = normal, b
 
 shocked <- function(x, shift) normal(x, shift) + rnorm(nrow(x))[x$id]
 confounded <- function(x) plogis(3 * (x$x3 - 0.5) + 2 * (x$x1 - 0.5))
+
+# A group that is treated more often, and does better either way.
+hidden_group <- function(n, group) {
+  design(
+    n = n, chance = function(x) 0.3 + 0.4 * group(x), known = FALSE, rules = everyone,
+    y = function(x, shift) normal(x, shift + 2 * group(x))
+  )
+}
+in_box <- function(x) x$x1 > 0.5 & x$x2 > 0.5 & x$x3 > 0.5
 everyone <- finite_rules(everyone = ~TRUE)
 no_one <- finite_rules(no_one = ~FALSE)
 
@@ -58,6 +67,9 @@ designs <- list(
   ),
   "heavier tail pays its cost, one candidate" = design(
     y = spend(0.002, 1.5), effect = constant(2), cost = 2, baseline = 1, rules = no_one
+  ),
+  "heaviest tail pays its cost, one candidate" = design(
+    y = spend(0.002, 2), effect = constant(2), cost = 2, baseline = 1, rules = no_one
   ),
   "rare event pays its cost, one candidate" = design(
     y = rare(0.002), effect = constant(0.02), cost = 0.02, baseline = 1, rules = no_one
@@ -95,6 +107,10 @@ designs <- list(
     chance = function(x) plogis(rowSums(x[1:10]) / 8), known = FALSE, rules = everyone,
     y = function(x, shift) rowSums(x[1:10]) / 8 + rnorm(nrow(x))
   ),
+  "three-way box" = hidden_group(1000, in_box),
+  "three-way box, few rows" = hidden_group(300, in_box),
+  "risk score" = hidden_group(1000, function(x) x$x1 + x$x2 - x$x3 > 0.7),
+  "sphere" = hidden_group(1000, function(x) rowSums((x[1:3] - 0.5)^2) < 0.2),
   "harm hidden without overlap" = design(
     n = 1000, chance = function(x) 0.5 * (x$x1 < 0.8), known = FALSE, rules = everyone,
     effect = function(x) ifelse(x$x1 < 0.8, 0.5, -2)

@@ -1,9 +1,10 @@
 #include <Rcpp.h>
 
 #include <algorithm>
-#include <numeric>
+#include <string>
 
 #include "bindings_columns.h"
+#include "confounding/joint.h"
 #include "regress/fit.h"
 
 namespace {
@@ -16,7 +17,9 @@ constexpr double kLeastThreadedCells = 1e5;
 int useful_threads(int threads, double cells) { return cells < kLeastThreadedCells ? 1 : threads; }
 
 regress::MatrixView view(const Rcpp::NumericMatrix& x) {
-  return {x.begin(), static_cast<std::size_t>(x.nrow()), static_cast<std::size_t>(x.ncol())};
+  regress::MatrixView view{{}, static_cast<std::size_t>(x.nrow())};
+  for (int j = 0; j < x.ncol(); ++j) view.columns.push_back(x.begin() + j * view.rows);
+  return view;
 }
 
 regress::Data as_data(const Rcpp::NumericMatrix& x, const Rcpp::NumericVector& y,
@@ -28,6 +31,16 @@ regress::Rows from_positions(const Rcpp::IntegerVector& positions) {
   regress::Rows rows(positions.begin(), positions.end());
   for (std::size_t& row : rows) --row;
   return rows;
+}
+
+regress::Folds as_folds(const Rcpp::IntegerVector& fold) {
+  const int count = Rcpp::max(fold);
+  return {fold.begin(), static_cast<std::size_t>(fold.size()), static_cast<std::size_t>(count)};
+}
+
+regress::Form as_form(const std::string& learner) {
+  if (learner == "additive") return regress::Form::kAdditive;
+  return learner == "light" ? regress::Form::kLight : regress::Form::kLinear;
 }
 
 int to_position(std::size_t index) { return static_cast<int>(index) + 1; }
@@ -98,33 +111,51 @@ regress::Model as_model(const Rcpp::List& list) {
 Rcpp::List fit_regression_cpp(const Rcpp::NumericMatrix& x, const Rcpp::NumericVector& y,
                               const Rcpp::NumericVector& weights,
                               const Rcpp::IntegerVector& cluster,
-                              const Rcpp::IntegerVector& training, bool flexible, int threads) {
+                              const Rcpp::IntegerVector& training, const std::string& learner,
+                              int threads) {
   safepolicy::Monitor monitor(safepolicy::poll_interrupt);
   const regress::Runner runner{monitor, useful_threads(threads, static_cast<double>(x.size()))};
-  return as_list(
-      regress::fit(as_data(x, y, weights, cluster), from_positions(training), flexible, runner));
+  return as_list(regress::fit(as_data(x, y, weights, cluster), from_positions(training),
+                              as_form(learner), runner));
 }
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::NumericVector predict_regression_cpp(const Rcpp::List& model, const Rcpp::NumericMatrix& x,
                                            bool log_odds) {
-  regress::Rows rows(x.nrow());
-  std::iota(rows.begin(), rows.end(), 0);
-  Rcpp::NumericVector predictions(x.nrow());
-  regress::predict(as_model(model), view(x), rows, log_odds, predictions.begin());
-  return predictions;
+  return Rcpp::wrap(regress::predict_all(as_model(model), view(x), log_odds));
 }
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::NumericVector cross_predict_regression_cpp(
     const Rcpp::NumericMatrix& x, const Rcpp::NumericVector& y, const Rcpp::NumericVector& weights,
     const Rcpp::IntegerVector& cluster, const Rcpp::IntegerVector& training,
-    const Rcpp::IntegerVector& fold, int folds, bool flexible, int threads) {
-  const double cells = static_cast<double>(training.size()) * x.ncol() * folds;
+    const Rcpp::IntegerVector& fold, const std::string& learner, int threads) {
+  const double cells = static_cast<double>(training.size()) * x.ncol() * Rcpp::max(fold);
   safepolicy::Monitor monitor(safepolicy::poll_interrupt);
   const regress::Runner runner{monitor, useful_threads(threads, cells)};
   Rcpp::NumericVector predictions(x.nrow());
-  regress::cross_predict(as_data(x, y, weights, cluster), from_positions(training), fold.begin(),
-                         folds, flexible, runner, predictions.begin());
+  double* const out = predictions.begin();
+  const regress::Data data = as_data(x, y, weights, cluster);
+  const regress::Form form = as_form(learner);
+  regress::for_each_fold(
+      as_folds(fold), from_positions(training), runner, [&](const regress::Fold& held_out) {
+        const regress::Model model = regress::fit(data, held_out.training, form, held_out.runner);
+        regress::predict(model, data.x, held_out.members, false, out);
+      });
   return predictions;
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cross_fit_jointly_cpp(const Rcpp::NumericMatrix& x, const Rcpp::NumericVector& y,
+                                 const Rcpp::NumericVector& treated,
+                                 const Rcpp::NumericVector& weights,
+                                 const Rcpp::IntegerVector& cluster,
+                                 const Rcpp::IntegerVector& fold, bool debias, int threads) {
+  using Rcpp::_;
+  using Rcpp::List;
+  safepolicy::Monitor monitor(safepolicy::poll_interrupt);
+  const auto [fits, covariances] = safepolicy::confounding::cross_fit_jointly(
+      as_data(x, y, weights, cluster), treated.begin(), as_folds(fold), debias, {monitor, threads});
+  return List::create(_["outcomes"] = List::create(fits[0], fits[1]), _["propensity"] = fits[2],
+                      _["covariances"] = List::create(covariances[0], covariances[1]));
 }

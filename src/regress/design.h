@@ -41,6 +41,7 @@ struct Design {
   std::vector<Term> terms;
   std::vector<double> coefficients;
   std::vector<double> penalties;  // One for each group.
+  bool tuned = true;              // Whether a fit may change the penalties.
 };
 
 }  // namespace safepolicy::regress

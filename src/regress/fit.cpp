@@ -13,12 +13,13 @@ constexpr double kLeastEffectiveSize = 3.5;  // Fewer rows cannot tell signal fr
 constexpr int kMaxRounds = 3;
 constexpr double kDevianceTolerance = 0.05;
 
-}  // namespace
+void fit_light_ridge(Design& design, const Runner& runner) {
+  add_shared_lines(design);
+  design.tuned = false;
+  fit_penalised(design, kDevianceTolerance, runner);
+}
 
-Model fit(const Data& data, const Rows& rows, bool flexible, const Runner& runner) {
-  const Sample sample(data, rows, flexible, runner);
-  Design design(sample);
-  if (sample.effective_size < kLeastEffectiveSize) return design.model();
+void fit_screened(Design& design, bool flexible, const Runner& runner) {
   // Lines come first, or a product or curve could stand in for one.
   add_shared_lines(design);
   Screen(design, runner).add_terms(false);
@@ -31,23 +32,35 @@ Model fit(const Data& data, const Rows& rows, bool flexible, const Runner& runne
   for (int round = 0; round < kMaxRounds && screen->add_terms(flexible); ++round) refit();
   if (flexible && screen->add_surfaces()) refit();
   if (flexible && screen->add_jumps()) fit_penalised(design, kDevianceTolerance, runner);
+}
+
+}  // namespace
+
+Model fit(const Data& data, const Rows& rows, Form form, const Runner& runner) {
+  const Sample sample(data, rows, form == Form::kAdditive, runner);
+  Design design(sample);
+  if (sample.effective_size < kLeastEffectiveSize) return design.model();
+  if (form == Form::kLight) {
+    fit_light_ridge(design, runner);
+  } else {
+    fit_screened(design, form == Form::kAdditive, runner);
+  }
   return design.model();
 }
 
-void cross_predict(const Data& data, const Rows& training, const int* fold, std::size_t folds,
-                   bool flexible, const Runner& runner, double* out) {
-  std::vector<Rows> members(folds);
-  for (std::size_t row = 0; row < data.x.rows; ++row) members[fold[row] - 1].push_back(row);
-  const Runner one_thread{runner.monitor, 1};
-  runner.run(folds, [&](std::size_t k) {
+void for_each_fold(const Folds& folds, const Rows& training, const Runner& runner,
+                   const std::function<void(const Fold&)>& task) {
+  std::vector<Rows> members(folds.count);
+  for (std::size_t row = 0; row < folds.rows; ++row) members[folds.of_row[row] - 1].push_back(row);
+  runner.run(folds.count, [&](std::size_t k) {
     Rows others(training.size() + 1);
     std::size_t count = 0;
     for (const std::size_t row : training) {
       others[count] = row;
-      count += fold[row] != static_cast<int>(k) + 1 ? 1 : 0;
+      count += folds.of_row[row] != static_cast<int>(k) + 1 ? 1 : 0;
     }
     others.resize(count);
-    predict(fit(data, others, flexible, one_thread), data.x, members[k], false, out);
+    task({k, std::move(others), members[k], {runner.monitor, 1}});
   });
 }
 

@@ -3,20 +3,41 @@
 #ifndef SAFEPOLICY_REGRESS_FIT_H_
 #define SAFEPOLICY_REGRESS_FIT_H_
 
+#include <cstdint>
+#include <functional>
+
 #include "regress/model.h"
 #include "regress/runner.h"
 #include "regress/sample.h"
 
 namespace safepolicy::regress {
 
-// Fits to `rows`, whose weights are positive, and reads nothing of the other rows. A model that is
-// not `flexible` has only straight lines.
-Model fit(const Data& data, const Rows& rows, bool flexible, const Runner& runner);
+enum class Form : std::uint8_t {
+  kAdditive,  // Lines, curves, steps and pairwise products.
+  kLinear,    // Lines alone.
+  kLight,     // Lines, which p columns and n rows shrink by only about p / (n + p).
+};
 
-// Writes each row's prediction from a fit to the `training` rows of the other folds. Folds are
-// numbered from 1 to `folds`.
-void cross_predict(const Data& data, const Rows& training, const int* fold, std::size_t folds,
-                   bool flexible, const Runner& runner, double* out);
+// Fits to `rows`, whose weights are positive, and reads nothing of the other rows.
+Model fit(const Data& data, const Rows& rows, Form form, const Runner& runner);
+
+// Each row's fold, numbered from 1 to `count`.
+struct Folds {
+  const int* of_row;
+  std::size_t rows;
+  std::size_t count;
+};
+
+struct Fold {
+  std::size_t index;  // From 0.
+  Rows training;      // Outside the fold.
+  const Rows& members;
+  Runner runner;
+};
+
+// Calls `task` for each fold. The calls share the threads, so they must be independent.
+void for_each_fold(const Folds& folds, const Rows& training, const Runner& runner,
+                   const std::function<void(const Fold&)>& task);
 
 }  // namespace safepolicy::regress
 

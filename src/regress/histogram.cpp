@@ -11,8 +11,7 @@ constexpr double kFenceWidths = 5;
 constexpr int kMaxZooms = 20;
 
 Histogram count_values(const double* values, std::size_t size, double lower, double upper) {
-  // A prime number of bins keeps round values off the edges, where rounding would decide.
-  const Grid grid(lower, upper, size < 4000 ? 251 : 2039);
+  const Grid grid(lower, upper, fine_bins(size));
   std::vector<int> counts(grid.bins());
   for (std::size_t i = 0; i < size; ++i) ++counts[grid.bin(values[i])];
   return {grid, std::move(counts), size};

@@ -31,6 +31,9 @@ class Grid {
   double last_ = 0;
 };
 
+// A prime number of bins keeps round values off the edges, where rounding would decide.
+inline int fine_bins(std::size_t rows) { return rows < 4000 ? 251 : 2039; }
+
 struct Histogram {
   Grid grid;
   std::vector<int> counts;

@@ -1,8 +1,17 @@
 #include "regress/model.h"
 
 #include <cmath>
+#include <numeric>
+
+#include "regress/strips.h"
 
 namespace safepolicy::regress {
+
+std::vector<std::size_t> first_indices(std::size_t count) {
+  std::vector<std::size_t> indices(count);
+  std::iota(indices.begin(), indices.end(), 0);
+  return indices;
+}
 
 double Curve::operator()(double z) const {
   z = std::min(std::max(z, knots.front()), knots.back());
@@ -15,26 +24,51 @@ double Curve::operator()(double z) const {
   return values[left] + share * (values[left + 1] - values[left]);
 }
 
-void predict(const Model& model, const MatrixView& x, const Rows& rows, bool log_odds,
-             double* out) {
-  std::vector<double> z(model.scalings.size());
-  for (const std::size_t row : rows) {
-    double link = model.intercept;
-    for (std::size_t j = 0; j < z.size(); ++j) {
-      z[j] = model.scalings[j](x.column(j)[row]);
-      link += model.slopes[j] * z[j];
-    }
-    for (const Curve& curve : model.curves) link += curve(z[curve.column]);
-    for (const Product& term : model.products) {
-      link += term.coefficient * term.first.shape(z[term.first.column]) *
-              term.second.shape(z[term.second.column]);
-    }
-    if (model.logistic) {
-      out[row] = log_odds ? link : model.offset + model.span / (1 + std::exp(-link));
-    } else {
-      out[row] = model.offset + model.span * link;
+namespace {
+
+// Term by term, on a block of rows that stays in cache.
+Strip links(const Model& model, const MatrixView& x, const std::size_t* rows, std::size_t count,
+            Strips& z) {
+  Strip link;
+  link.fill(model.intercept);
+  for (std::size_t j = 0; j < z.size(); ++j) {
+    const double* column = x.columns[j];
+    const Scaling scaling = model.scalings[j];
+    for (std::size_t i = 0; i < count; ++i) z[j][i] = column[rows[i]];
+    for (double& value : z[j]) value = scaling(value);
+    add_multiple(model.slopes[j], z[j].data(), link.data());
+  }
+  for (const Curve& curve : model.curves) {
+    for (std::size_t i = 0; i < count; ++i) link[i] += curve(z[curve.column][i]);
+  }
+  for (const auto& [first, second, coefficient] : model.products) {
+    for (std::size_t i = 0; i < count; ++i) {
+      link[i] += coefficient * first.shape(z[first.column][i]) * second.shape(z[second.column][i]);
     }
   }
+  return link;
+}
+
+}  // namespace
+
+void predict(const Model& model, const MatrixView& x, const Rows& rows, bool log_odds,
+             double* out) {
+  Strips z(model.scalings.size());
+  for (std::size_t first = 0; first < rows.size(); first += kBlockRows) {
+    const std::size_t count = std::min(kBlockRows, rows.size() - first);
+    const Strip link = links(model, x, &rows[first], count, z);
+    for (std::size_t i = 0; i < count; ++i) {
+      const double mean = model.logistic ? 1 / (1 + std::exp(-link[i])) : link[i];
+      out[rows[first + i]] =
+          model.logistic && log_odds ? link[i] : model.offset + model.span * mean;
+    }
+  }
+}
+
+std::vector<double> predict_all(const Model& model, const MatrixView& x, bool log_odds) {
+  std::vector<double> predictions(x.rows);
+  predict(model, x, first_indices(x.rows), log_odds, predictions.data());
+  return predictions;
 }
 
 }  // namespace safepolicy::regress

@@ -11,13 +11,13 @@ namespace safepolicy::regress {
 
 using Rows = std::vector<std::size_t>;
 
-// A column-major matrix that someone else owns.
-struct MatrixView {
-  const double* values;
-  std::size_t rows;
-  std::size_t columns;
+// 0, 1, ..., count - 1.
+std::vector<std::size_t> first_indices(std::size_t count);
 
-  const double* column(std::size_t j) const { return values + j * rows; }
+// Columns that someone else owns.
+struct MatrixView {
+  std::vector<const double*> columns;
+  std::size_t rows;
 };
 
 // Takes a covariate to its standard form z, which is held within limits.
@@ -68,6 +68,8 @@ struct Model {
 // Writes the prediction for each of `rows` at the same position in `out`. With `log_odds`, a
 // logistic model gives its link.
 void predict(const Model& model, const MatrixView& x, const Rows& rows, bool log_odds, double* out);
+
+std::vector<double> predict_all(const Model& model, const MatrixView& x, bool log_odds);
 
 }  // namespace safepolicy::regress
 

@@ -76,7 +76,7 @@ arma::vec tuned_step(Design& design, const Quadratic& quadratic, const Runner& r
 
     const arma::vec freedom = group_sums(design, 1 - penalties % inverse.diag());
     const bool settled = arma::abs(freedom - last_freedom).max() < kFreedomTolerance;
-    if (settled || iteration == kMaxPenaltySteps) return step;
+    if (settled || !design.tuned || iteration == kMaxPenaltySteps) return step;
     last_freedom = freedom;
 
     const double misfit = quadratic.penalised_deviance(penalties) - arma::dot(step, gradient);

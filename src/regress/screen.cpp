@@ -27,8 +27,7 @@ struct Candidate {
 using Columns = std::vector<std::size_t>;
 using Candidates = std::vector<Candidate>;
 
-// About the largest statistic that so many useless terms give in one sample out of thirty.
-double threshold(std::size_t tests) { return 2 * std::log(static_cast<double>(tests)) + 4.5; }
+double threshold(std::size_t tests) { return chance_level(static_cast<double>(tests)); }
 
 Columns varying_columns(const Sample& sample) {
   Columns columns;
@@ -148,6 +147,8 @@ bool admit_best(Candidates candidates, Design& design) {
 }
 
 }  // namespace
+
+double chance_level(double tests) { return 2 * std::log(tests) + 4.5; }
 
 void add_shared_lines(Design& design) {
   const Columns columns = varying_columns(design.sample);

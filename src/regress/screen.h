@@ -9,6 +9,9 @@
 
 namespace safepolicy::regress {
 
+// About the largest statistic that so many useless terms give in one sample out of thirty.
+double chance_level(double tests);
+
 // Gives each covariate a line under the shared penalty, unless they are too many to fit.
 void add_shared_lines(Design& design);
 

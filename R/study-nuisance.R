@@ -1,0 +1,49 @@
+# The nuisance models' predictions for the rows of `part`: list(propensity, outcomes), where
+# `outcomes` has one vector for each arm. Either is NULL if the study's scores do not need it. The
+# models are cross-fitted, or, given the study `train`, see its rows alone.
+nuisance_fits <- function(part, train = NULL, debias = FALSE) {
+  estimated <- is.null(part$propensity)
+  if (is.null(train) && (estimated || needs_outcome_models(part))) {
+    check_arms_in_folds(part$treated, part$fold, part$labels)
+  }
+  debias <- debias && estimated && part$scores == "dr"
+  if (estimated && is.null(train) && identical(part$learner, "additive")) {
+    return(joint_fits(part, debias))
+  }
+  regress <- nuisance_regression(part, train)
+  source <- train %||% part
+  arm_fit <- function(arm) {
+    fitted <- regress(source$y, source$treated == arm)
+    if (debias) fitted + regress(part$y - fitted, part$treated == arm, "light") else fitted
+  }
+  list(
+    propensity = if (estimated) regress(source$treated, TRUE),
+    outcomes = if (needs_outcome_models(part)) lapply(0:1, arm_fit)
+  )
+}
+
+needs_outcome_models <- function(study) study$scores %in% c("dr", "effects")
+
+# Also seeks the interactions, of any order, that confound the arms; see src/confounding/.
+joint_fits <- function(study, debias) {
+  fits <- cross_fit_jointly_cpp(
+    encode(new_encoder(study$x), study$x), study$y, study$treated, study$weights,
+    renumber(study$cluster), renumber(study$fold), debias, default_threads()
+  )
+  fits[c("propensity", if (needs_outcome_models(study)) "outcomes", if (debias) "covariances")]
+}
+
+# Returns a function that predicts for `part` what it learns of `y` on the rows where `use` holds.
+# The covariates are encoded once, and only if a model needs them.
+nuisance_regression <- function(part, train) {
+  delayedAssign("encoder", new_encoder((train %||% part)$x))
+  delayedAssign("design", encode(encoder, part$x))
+  delayedAssign("train_design", encode(encoder, train$x))
+  function(y, use, learner = part$learner) {
+    if (is.null(train)) {
+      return(cross_predict(learner, design, y, part$weights, part$fold, use, part$cluster))
+    }
+    model <- fit_learner(learner, train_design, y, train$weights * use, train$cluster)
+    predict_learner(model, design)
+  }
+}

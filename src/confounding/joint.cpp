@@ -1,0 +1,89 @@
+#include "confounding/joint.h"
+
+#include <algorithm>
+#include <cmath>
+#include <iterator>
+
+#include "confounding/patterns.h"
+
+namespace safepolicy::confounding {
+namespace {
+
+constexpr int kMaxRounds = 3;
+constexpr std::size_t kMaxSearched = 10;   // Covariates.
+constexpr std::size_t kMaxJackknifed = 5;  // Folds.
+
+// The fitted log odds of treatment and the fitted mean outcome. A risk score that decides who is
+// treated, or an outcome that multiplies its causes, is nearly a function of one of them.
+Features fitted_scores(const Predictions& predictions) {
+  Features scores{predictions[kPropensity], predictions[0]};
+  for (double& chance : scores[0]) chance = std::log((chance + 1e-4) / (1 - chance + 1e-4));
+  for (std::size_t i = 0; i < scores[1].size(); ++i) scores[1][i] += predictions[1][i];
+  return scores;
+}
+
+Features missed_patterns(const Models& models, Monitor& monitor) {
+  Features z = models.leading_covariates(kMaxSearched);
+  if (z.empty()) return {};
+  const Misfit misfit = models.misfit();
+  for (Values& values : z) tame(values, misfit.weights);
+  Products products = find_products(z, misfit);
+  Features found = std::move(products.features);
+  const auto add = [&](Features more) {
+    std::move(more.begin(), more.end(), std::back_inserter(found));
+    monitor.check();
+  };
+  if (z.size() >= 3) add(find_cells(z, misfit, {{0, 1, 2}, products.likeliest}));
+  const std::size_t covariates = z.size();
+  for (Values& score : fitted_scores(models.predictions())) {
+    tame(z.emplace_back(std::move(score)), misfit.weights);
+  }
+  for (std::size_t start = covariates; start < z.size(); ++start) add(find_score(z, misfit, start));
+  return found;
+}
+
+// `fits` are those without each of the first few of `folds` folds.
+Values jackknife_covariance(const std::vector<Predictions>& fits, std::size_t arm,
+                            std::size_t folds) {
+  const auto count = static_cast<double>(fits.size());
+  Values covariances(fits[0][arm].size());
+  for (std::size_t i = 0; i < covariances.size(); ++i) {
+    double mean = 0;
+    for (const Predictions& fit : fits) mean += fit[kPropensity][i] / count;
+    for (const Predictions& fit : fits) {
+      covariances[i] += (fit[kPropensity][i] - mean) * (fit[arm][i] - fits[0][arm][i]);
+    }
+    covariances[i] *= static_cast<double>(folds - 1) / (count - 1);
+  }
+  return covariances;
+}
+
+}  // namespace
+
+JointFits cross_fit_jointly(const regress::Data& data, const double* treated,
+                            const regress::Folds& folds, bool debias,
+                            const regress::Runner& runner) {
+  JointFits joint;
+  joint.predictions.fill(Values(data.x.rows));
+  std::vector<Predictions> kept(debias ? std::min(folds.count, kMaxJackknifed) : 0);
+  const auto fit_without = [&](const regress::Fold& fold) {
+    Models models(data, treated, fold.training, fold.runner);
+    for (int round = 0; round < kMaxRounds; ++round) {
+      Features missed = missed_patterns(models, runner.monitor);
+      if (missed.empty()) break;
+      models.add_covariates(std::move(missed));
+    }
+    if (debias) models.debias();
+    for (std::size_t k = 0; k < joint.predictions.size(); ++k) {
+      for (const std::size_t i : fold.members) joint.predictions[k][i] = models.predictions()[k][i];
+    }
+    if (fold.index < kept.size()) kept[fold.index] = models.predictions();
+  };
+  regress::for_each_fold(folds, regress::first_indices(data.x.rows), runner, fit_without);
+  for (std::size_t arm = 0; debias && arm < 2; ++arm) {
+    joint.covariances[arm] = jackknife_covariance(kept, arm, folds.count);
+  }
+  return joint;
+}
+
+}  // namespace safepolicy::confounding

@@ -1,0 +1,59 @@
+// What the propensity and outcome models both miss.
+//
+// The bias of a doubly robust score is the product of the two models' errors. With standardised
+// residuals e and m, 4 e m = (e + m)^2 - (e - m)^2. So a pattern that biases the scores shows in
+// their sum or their difference, up to twice as clearly as in either alone.
+
+#ifndef SAFEPOLICY_CONFOUNDING_MISFIT_H_
+#define SAFEPOLICY_CONFOUNDING_MISFIT_H_
+
+#include <array>
+#include <cstddef>
+#include <vector>
+
+namespace safepolicy::confounding {
+
+using Values = std::vector<double>;  // One for each row, whether it is trained on or not.
+using Features = std::vector<Values>;
+
+// Weighted sums over some rows: of the residuals' sum and difference, and of their variance.
+struct Evidence {
+  std::array<double, 2> sums{};
+  double variance = 0;
+
+  void add(const Evidence& other, double factor = 1) {
+    sums[0] += factor * other.sums[0];
+    sums[1] += factor * other.sums[1];
+    variance += factor * factor * other.variance;
+  }
+
+  Evidence without(const Evidence& part) const {
+    return {{sums[0] - part.sums[0], sums[1] - part.sums[1]}, variance - part.variance};
+  }
+
+  // Chi-squared on one degree of freedom, if the models are right.
+  double statistic(std::size_t which) const {
+    return sums[which] * sums[which] / (variance + 1e-6);
+  }
+};
+
+struct Misfit {
+  // Takes the residuals of the `arm` and of the `outcome`. `row_weights` are zero outside the
+  // training rows.
+  Misfit(Values arm, Values outcome, Values row_weights, double design_effect);
+
+  Values weights;  // They sum to the number of independent rows that the training rows are worth.
+  std::vector<Evidence> rows;
+  Evidence total;
+};
+
+// Shifts and scales to a weighted mean of 0 and variance of 1, or to all zeros.
+void standardise(Values& values, const Values& weights);
+
+// Standardises, and pulls outliers in to `kReach`: one wild value is no pattern.
+constexpr double kReach = 4;
+void tame(Values& values, const Values& weights);
+
+}  // namespace safepolicy::confounding
+
+#endif  // SAFEPOLICY_CONFOUNDING_MISFIT_H_

@@ -1,0 +1,51 @@
+// An observational study's three models, fitted to some of its rows on the same covariates.
+
+#ifndef SAFEPOLICY_CONFOUNDING_MODELS_H_
+#define SAFEPOLICY_CONFOUNDING_MODELS_H_
+
+#include <array>
+
+#include "confounding/misfit.h"
+#include "regress/fit.h"
+
+namespace safepolicy::confounding {
+
+constexpr std::size_t kPropensity = 2;  // Models 0 and 1 are of the outcome in those arms.
+using Predictions = std::array<Values, 3>;
+
+class Models {
+ public:
+  Models(const regress::Data& data, const double* treated, const regress::Rows& training,
+         const regress::Runner& runner);
+
+  // Fits all three again, with these further covariates.
+  void add_covariates(Features features);
+
+  // Penalties shrink all three models towards no confounding, so their errors line up. This
+  // removes the linear part of the outcome models' errors, and that part of the bias with it.
+  void debias();
+
+  const Predictions& predictions() const { return predictions_; }
+  Misfit misfit() const;
+  // The study's own covariates that matter most to the models, in that order.
+  Features leading_covariates(std::size_t count) const;
+
+ private:
+  regress::Data with_target(const double* y) const;
+  void refit();
+  Values errors(std::size_t arm) const;
+
+  regress::Data data_;  // With the features as further columns.
+  const std::size_t own_columns_;
+  const double* treated_;
+  const regress::Runner& runner_;
+  std::array<regress::Rows, 3> rows_;
+  double design_effect_ = 1;
+  Features features_;
+  std::array<regress::Model, 3> models_;
+  Predictions predictions_;
+};
+
+}  // namespace safepolicy::confounding
+
+#endif  // SAFEPOLICY_CONFOUNDING_MODELS_H_

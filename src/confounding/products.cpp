@@ -1,0 +1,122 @@
+#include <algorithm>
+
+#include "confounding/patterns.h"
+#include "regress/screen.h"
+#include "regress/strips.h"
+
+namespace safepolicy::confounding {
+namespace {
+
+using regress::kBlockRows;
+using regress::Strip;
+using regress::Strips;
+
+constexpr std::size_t kMaxProducts = 8;
+
+// Factor 0 is the constant 1, and factor j is z[j - 1].
+struct Monomial {
+  Triple factors;  // From the largest down.
+  double statistic;
+};
+
+// The sums, over rows, of a weight times every product of three factors.
+class ThirdMoments {
+ public:
+  explicit ThirdMoments(std::size_t factors) {
+    for (std::size_t j = 0; j < factors; ++j) {
+      const std::size_t width = regress::padded_width(j + 1);
+      weighted_.emplace_back(width);
+      sums_.emplace_back(width * width);
+    }
+  }
+
+  void add(const Strips& factors, const Strip& weights) {
+    Strip leading;
+    for (std::size_t j = 1; j < sums_.size(); ++j) {
+      regress::multiply(factors[j].data(), weights.data(), leading.data());
+      for (std::size_t k = 0; k <= j; ++k) {
+        regress::multiply(factors[k].data(), leading.data(), weighted_[j][k].data());
+      }
+      regress::add_cross_products(weighted_[j], factors, sums_[j].data());
+    }
+  }
+
+  double operator()(std::size_t j, std::size_t k, std::size_t l) const {
+    return sums_[j][k + l * weighted_[j].size()];
+  }
+
+ private:
+  std::vector<Strips> weighted_;
+  std::vector<Values> sums_;
+};
+
+// The moments of the residuals' sum, of their difference, and, in the squares, of their variance.
+std::vector<ThirdMoments> evidence_moments(const Features& z, const Misfit& misfit) {
+  std::vector<ThirdMoments> moments(3, ThirdMoments(z.size() + 1));
+  Strips factors(regress::padded_width(z.size() + 1));
+  factors[0].fill(1);
+  Strips squares = factors;
+  for (std::size_t first = 0; first < misfit.rows.size(); first += kBlockRows) {
+    const std::size_t count = std::min(kBlockRows, misfit.rows.size() - first);
+    std::array<Strip, 3> weights{};
+    for (std::size_t i = 0; i < count; ++i) {
+      const Evidence& row = misfit.rows[first + i];
+      weights[0][i] = row.sums[0];
+      weights[1][i] = row.sums[1];
+      weights[2][i] = row.variance;
+    }
+    for (std::size_t j = 1; j <= z.size(); ++j) {
+      std::copy_n(&z[j - 1][first], count, factors[j].begin());
+      regress::multiply(factors[j].data(), factors[j].data(), squares[j].data());
+    }
+    for (std::size_t k = 0; k < 3; ++k) moments[k].add(k < 2 ? factors : squares, weights[k]);
+  }
+  return moments;
+}
+
+std::vector<Monomial> ranked_monomials(const Features& z, const Misfit& misfit) {
+  const std::vector<ThirdMoments> moments = evidence_moments(z, misfit);
+  std::vector<Monomial> monomials;
+  for (std::size_t j = 1; j <= z.size(); ++j) {
+    for (std::size_t k = 1; k <= j; ++k) {
+      for (std::size_t l = 0; l <= k; ++l) {
+        const Evidence sums{{moments[0](j, k, l), moments[1](j, k, l)}, moments[2](j, k, l)};
+        monomials.push_back({{j, k, l}, std::max(sums.statistic(0), sums.statistic(1))});
+      }
+    }
+  }
+  std::stable_sort(monomials.begin(), monomials.end(),
+                   [](const Monomial& a, const Monomial& b) { return a.statistic > b.statistic; });
+  return monomials;
+}
+
+Values evaluate(const Features& z, const Triple& factors) {
+  Values product(z[0].size(), 1);
+  for (const std::size_t j : factors) {
+    for (std::size_t i = 0; j > 0 && i < product.size(); ++i) product[i] *= z[j - 1][i];
+  }
+  return product;
+}
+
+Triple first_with_three_covariates(const std::vector<Monomial>& monomials) {
+  for (const Monomial& monomial : monomials) {
+    const auto [j, k, l] = monomial.factors;
+    if (j > k && k > l && l > 0) return {l - 1, k - 1, j - 1};
+  }
+  return {};
+}
+
+}  // namespace
+
+Products find_products(const Features& z, const Misfit& misfit) {
+  const std::vector<Monomial> monomials = ranked_monomials(z, misfit);
+  Products found{{}, first_with_three_covariates(monomials)};
+  const double bar = regress::chance_level(static_cast<double>(monomials.size()));
+  for (const Monomial& monomial : monomials) {
+    if (monomial.statistic <= bar || found.features.size() == kMaxProducts) break;
+    found.features.push_back(evaluate(z, monomial.factors));
+  }
+  return found;
+}
+
+}  // namespace safepolicy::confounding

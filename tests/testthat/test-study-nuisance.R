@@ -1,0 +1,101 @@
+test_that("the light ridge is least squares on many rows, and survives useless columns", {
+  set.seed(1)
+  x <- cbind(rnorm(5000), 1e6 + runif(5000))
+  y <- drop(x %*% c(1, -2)) + rnorm(5000)
+  weights <- rexp(5000)
+  fitted <- unname(fitted(lm(y ~ x, weights = weights)))
+  padded <- cbind(x, x[, 1], 0, 7)
+  model <- fit_learner("light", padded, y, weights)
+  expect_lt(max(abs(predict_learner(model, padded) - fitted)), 0.02)
+})
+
+test_that("debiasing removes the confounding that a shrunken outcome model leaves", {
+  set.seed(2)
+  data <- data.frame(x = rnorm(4000))
+  data$arm <- rbinom(4000, 1, plogis(data$x))
+  data$y <- data$x + rnorm(4000, sd = 0.1)
+  only_the_mean <- function(x, y, weights) function(x) rep(mean(y), nrow(x))
+  study <- policy_study(y ~ x, data, "arm", learner = only_the_mean, cost = 1, maximize = FALSE)
+  expect_lt(mean(study_scores(study)$effect), -1.5)
+  expect_equal(mean(study_scores(study, debias = TRUE)$effect), -1, tolerance = 0.02)
+})
+
+# Treatment does nothing, but the hidden group is treated more often and does better.
+hidden_groups <- list(
+  box = function(x) x$X1 > 0.3 & x$X2 < 0 & x$X3 > -0.5,
+  parity = function(x) x$X1 * x$X2 * x$X3 > 0,
+  risk_score = function(x) x$X1 + x$X2 - x$X3 + x$X4 > 1,
+  cell = function(x) x$site %in% c("a", "c") & x$sex == "f" & x$X1 > 0
+)
+
+confounded_data <- function(group, n) {
+  data <- data.frame(matrix(rnorm(5 * n), n))
+  data$site <- sample(letters[1:4], n, replace = TRUE)
+  data$sex <- sample(c("f", "m"), n, replace = TRUE)
+  data$group <- group(data)
+  data$chance <- 0.3 + 0.4 * data$group
+  data$arm <- rbinom(n, 1, data$chance)
+  data$y <- 2 * data$group + data$X5 + rnorm(n)
+  data$fold <- rep_len(1:5, n)
+  data
+}
+
+confounded_study <- function(data, ...) {
+  policy_study(y ~ X1 + X2 + X3 + X4 + X5 + site + sex, data, "arm", folds = "fold", ...)
+}
+
+test_that("confounding by many covariates at once leaves scores near those of the true models", {
+  set.seed(3)
+  for (group in hidden_groups) {
+    data <- confounded_data(group, 4000)
+    noise <- data$y - 2 * data$group - data$X5
+    ideal <- noise * (data$arm - data$chance) / (data$chance * (1 - data$chance))
+    error <- function(...) mean(study_scores(confounded_study(data, ...))$effect - ideal)
+    expect_gt(error(learner = "linear"), 0.2)
+    expect_lt(abs(error()), 0.08)
+  }
+})
+
+test_that("the joint fit is blind to a row's own fold, and to threads, units and row order", {
+  set.seed(4)
+  data <- confounded_data(hidden_groups$box, 1500)
+  fits <- function(data) {
+    fits <- nuisance_fits(confounded_study(data), debias = TRUE)
+    cbind(fits$propensity, fits$outcomes[[1]], fits$outcomes[[2]], fits$covariances[[2]])
+  }
+  reference <- fits(data)
+  expect_identical(withr::with_options(list(safepolicy.threads = 1), fits(data)), reference)
+  shuffled <- sample(1500)
+  expect_equal(fits(transform(data, X1 = 1e6 * X1 + 3)[shuffled, ]), reference[shuffled, ])
+  first <- data$fold == 1
+  data[first, c("y", "arm")] <- list(rnorm(300), rbinom(300, 1, 0.5))
+  expect_equal(fits(data)[first, 1:3], reference[first, 1:3])
+})
+
+test_that("intervals and certificates allow for confounding that a small study cannot fit", {
+  set.seed(5)
+  wrong <- replicate(40, {
+    data <- confounded_data(hidden_groups$risk_score, 300)
+    study <- confounded_study(data)
+    value <- suppressWarnings(policy_value(1, study, baseline = 0))
+    c(
+      z = value$estimate / value$std.error, interval = value$conf.low > 0,
+      certificate = glance(safe_policy(study, 0, finite_rules(all = ~TRUE)))$certified
+    )
+  })
+  expect_gt(mean(wrong["z", ]), 0.5) # there is a bias to allow for
+  expect_lte(max(rowMeans(wrong[-1, ])), 0.075)
+})
+
+test_that("the allowance for bias follows the outcome's sign", {
+  set.seed(6)
+  data <- confounded_data(hidden_groups$risk_score, 300)
+  limits <- function(data, ...) {
+    value <- suppressWarnings(policy_value(1, confounded_study(data, ...), baseline = 0))
+    c(value$conf.low, value$conf.high) - value$estimate
+  }
+  reference <- limits(data)
+  expect_lt(sum(reference), -0.1)
+  expect_equal(limits(data, maximize = FALSE), reference)
+  expect_equal(limits(transform(data, y = -y)), -rev(reference))
+})
