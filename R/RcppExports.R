@@ -33,16 +33,20 @@ power_sums_cpp <- function(effect, gap, scale) {
     .Call(`_safepolicy_power_sums_cpp`, effect, gap, scale)
 }
 
-fit_regression_cpp <- function(x, y, weights, cluster, training, flexible, threads) {
-    .Call(`_safepolicy_fit_regression_cpp`, x, y, weights, cluster, training, flexible, threads)
+fit_regression_cpp <- function(x, y, weights, cluster, training, learner, threads) {
+    .Call(`_safepolicy_fit_regression_cpp`, x, y, weights, cluster, training, learner, threads)
 }
 
 predict_regression_cpp <- function(model, x, log_odds) {
     .Call(`_safepolicy_predict_regression_cpp`, model, x, log_odds)
 }
 
-cross_predict_regression_cpp <- function(x, y, weights, cluster, training, fold, folds, flexible, threads) {
-    .Call(`_safepolicy_cross_predict_regression_cpp`, x, y, weights, cluster, training, fold, folds, flexible, threads)
+cross_predict_regression_cpp <- function(x, y, weights, cluster, training, fold, learner, threads) {
+    .Call(`_safepolicy_cross_predict_regression_cpp`, x, y, weights, cluster, training, fold, learner, threads)
+}
+
+cross_fit_jointly_cpp <- function(x, y, treated, weights, cluster, fold, debias, threads) {
+    .Call(`_safepolicy_cross_fit_jointly_cpp`, x, y, treated, weights, cluster, fold, debias, threads)
 }
 
 cluster_sums_cpp <- function(values, cluster) {

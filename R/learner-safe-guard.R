@@ -60,11 +60,11 @@ tail_moments <- function(values, chances = 1) {
 }
 
 # A tail that rests on a few residuals is probably longer than it looks. It is stretched as if three
-# more had been missed, as in the rule of three.
+# more had been missed, as in the rule of three, and each had been larger by the same factor.
 stretched <- function(moments) {
   if (moments[1] == 0) return(moments)
   count <- moments[1] / typical_harm(moments)^2
-  moments * c(1, 1 + 3 / count)
+  moments * c(1, (1 + 3 / count)^2)
 }
 
 typical_harm <- function(moments) if (moments[1] > 0) moments[2] / moments[1] else 0

@@ -108,8 +108,8 @@ BEGIN_RCPP
 END_RCPP
 }
 // fit_regression_cpp
-Rcpp::List fit_regression_cpp(const Rcpp::NumericMatrix& x, const Rcpp::NumericVector& y, const Rcpp::NumericVector& weights, const Rcpp::IntegerVector& cluster, const Rcpp::IntegerVector& training, bool flexible, int threads);
-RcppExport SEXP _safepolicy_fit_regression_cpp(SEXP xSEXP, SEXP ySEXP, SEXP weightsSEXP, SEXP clusterSEXP, SEXP trainingSEXP, SEXP flexibleSEXP, SEXP threadsSEXP) {
+Rcpp::List fit_regression_cpp(const Rcpp::NumericMatrix& x, const Rcpp::NumericVector& y, const Rcpp::NumericVector& weights, const Rcpp::IntegerVector& cluster, const Rcpp::IntegerVector& training, const std::string& learner, int threads);
+RcppExport SEXP _safepolicy_fit_regression_cpp(SEXP xSEXP, SEXP ySEXP, SEXP weightsSEXP, SEXP clusterSEXP, SEXP trainingSEXP, SEXP learnerSEXP, SEXP threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type x(xSEXP);
@@ -117,9 +117,9 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type weights(weightsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type cluster(clusterSEXP);
     Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type training(trainingSEXP);
-    Rcpp::traits::input_parameter< bool >::type flexible(flexibleSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type learner(learnerSEXP);
     Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(fit_regression_cpp(x, y, weights, cluster, training, flexible, threads));
+    rcpp_result_gen = Rcpp::wrap(fit_regression_cpp(x, y, weights, cluster, training, learner, threads));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -136,8 +136,8 @@ BEGIN_RCPP
 END_RCPP
 }
 // cross_predict_regression_cpp
-Rcpp::NumericVector cross_predict_regression_cpp(const Rcpp::NumericMatrix& x, const Rcpp::NumericVector& y, const Rcpp::NumericVector& weights, const Rcpp::IntegerVector& cluster, const Rcpp::IntegerVector& training, const Rcpp::IntegerVector& fold, int folds, bool flexible, int threads);
-RcppExport SEXP _safepolicy_cross_predict_regression_cpp(SEXP xSEXP, SEXP ySEXP, SEXP weightsSEXP, SEXP clusterSEXP, SEXP trainingSEXP, SEXP foldSEXP, SEXP foldsSEXP, SEXP flexibleSEXP, SEXP threadsSEXP) {
+Rcpp::NumericVector cross_predict_regression_cpp(const Rcpp::NumericMatrix& x, const Rcpp::NumericVector& y, const Rcpp::NumericVector& weights, const Rcpp::IntegerVector& cluster, const Rcpp::IntegerVector& training, const Rcpp::IntegerVector& fold, const std::string& learner, int threads);
+RcppExport SEXP _safepolicy_cross_predict_regression_cpp(SEXP xSEXP, SEXP ySEXP, SEXP weightsSEXP, SEXP clusterSEXP, SEXP trainingSEXP, SEXP foldSEXP, SEXP learnerSEXP, SEXP threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type x(xSEXP);
@@ -146,10 +146,26 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type cluster(clusterSEXP);
     Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type training(trainingSEXP);
     Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type fold(foldSEXP);
-    Rcpp::traits::input_parameter< int >::type folds(foldsSEXP);
-    Rcpp::traits::input_parameter< bool >::type flexible(flexibleSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type learner(learnerSEXP);
     Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cross_predict_regression_cpp(x, y, weights, cluster, training, fold, folds, flexible, threads));
+    rcpp_result_gen = Rcpp::wrap(cross_predict_regression_cpp(x, y, weights, cluster, training, fold, learner, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cross_fit_jointly_cpp
+Rcpp::List cross_fit_jointly_cpp(const Rcpp::NumericMatrix& x, const Rcpp::NumericVector& y, const Rcpp::NumericVector& treated, const Rcpp::NumericVector& weights, const Rcpp::IntegerVector& cluster, const Rcpp::IntegerVector& fold, bool debias, int threads);
+RcppExport SEXP _safepolicy_cross_fit_jointly_cpp(SEXP xSEXP, SEXP ySEXP, SEXP treatedSEXP, SEXP weightsSEXP, SEXP clusterSEXP, SEXP foldSEXP, SEXP debiasSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type y(ySEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type treated(treatedSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type weights(weightsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type cluster(clusterSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type fold(foldSEXP);
+    Rcpp::traits::input_parameter< bool >::type debias(debiasSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cross_fit_jointly_cpp(x, y, treated, weights, cluster, fold, debias, threads));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -328,7 +344,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_safepolicy_power_sums_cpp", (DL_FUNC) &_safepolicy_power_sums_cpp, 3},
     {"_safepolicy_fit_regression_cpp", (DL_FUNC) &_safepolicy_fit_regression_cpp, 7},
     {"_safepolicy_predict_regression_cpp", (DL_FUNC) &_safepolicy_predict_regression_cpp, 3},
-    {"_safepolicy_cross_predict_regression_cpp", (DL_FUNC) &_safepolicy_cross_predict_regression_cpp, 9},
+    {"_safepolicy_cross_predict_regression_cpp", (DL_FUNC) &_safepolicy_cross_predict_regression_cpp, 8},
+    {"_safepolicy_cross_fit_jointly_cpp", (DL_FUNC) &_safepolicy_cross_fit_jointly_cpp, 8},
     {"_safepolicy_cluster_sums_cpp", (DL_FUNC) &_safepolicy_cluster_sums_cpp, 2},
     {"_safepolicy_scramble_within_arms_cpp", (DL_FUNC) &_safepolicy_scramble_within_arms_cpp, 1},
     {"_safepolicy_walk_rule_cpp", (DL_FUNC) &_safepolicy_walk_rule_cpp, 3},
