@@ -18,7 +18,7 @@ guarded_bound <- function(train, test) {
   whole <- assigned_whole(both(function(part) part$study$treated), cluster)
   redrawn <- redrawn_harm(
     both(function(part) part$residual), both(function(part) part$propensity), weights,
-    if (whole) cluster
+    if (whole) cluster, is_rate = !is.null(two_levels(both(function(part) part$study$y)))
   )
   function(change, critical) {
     gains <- c(row_gains(train, change$train), row_gains(test, change$test))
@@ -38,12 +38,12 @@ assigned_whole <- function(treated, cluster) {
 
 # The harm that the changed units could have shown: any unit's residual, from either arm and any
 # part of the study, under either assignment. `cluster` gives the units that were assigned.
-redrawn_harm <- function(residual, propensity, weights, cluster) {
+redrawn_harm <- function(residual, propensity, weights, cluster, is_rate) {
   sizes <- cluster_sums(weights, cluster)
   chance <- cluster_sums(weights * propensity, cluster) / sizes
   totals <- cluster_sums(weights * residual, cluster)
-  high <- stretched(tail_moments(totals))
-  low <- stretched(tail_moments(-totals))
+  high <- stretched(tail_moments(totals), is_rate)
+  low <- stretched(tail_moments(-totals), is_rate)
   function(change) {
     change <- cluster_sums(weights * change, cluster) / sizes
     moved <- which(change != 0)
@@ -60,11 +60,12 @@ tail_moments <- function(values, chances = 1) {
 }
 
 # A tail that rests on a few residuals is probably longer than it looks. It is stretched as if three
-# more had been missed, as in the rule of three, and each had been larger by the same factor.
-stretched <- function(moments) {
+# more had been missed, as in the rule of three. Amounts, unlike yes/no outcomes, could also have
+# been larger, so theirs is stretched twice.
+stretched <- function(moments, is_rate) {
   if (moments[1] == 0) return(moments)
   count <- moments[1] / typical_harm(moments)^2
-  moments * c(1, (1 + 3 / count)^2)
+  moments * c(1, (1 + 3 / count)^(if (is_rate) 1 else 2))
 }
 
 typical_harm <- function(moments) if (moments[1] > 0) moments[2] / moments[1] else 0

@@ -17,9 +17,7 @@ constexpr double kLeastThreadedCells = 1e5;
 int useful_threads(int threads, double cells) { return cells < kLeastThreadedCells ? 1 : threads; }
 
 regress::MatrixView view(const Rcpp::NumericMatrix& x) {
-  regress::MatrixView view{{}, static_cast<std::size_t>(x.nrow())};
-  for (int j = 0; j < x.ncol(); ++j) view.columns.push_back(x.begin() + j * view.rows);
-  return view;
+  return {x.begin(), static_cast<std::size_t>(x.nrow()), static_cast<std::size_t>(x.ncol())};
 }
 
 regress::Data as_data(const Rcpp::NumericMatrix& x, const Rcpp::NumericVector& y,

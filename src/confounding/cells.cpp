@@ -76,7 +76,7 @@ class CellSearch {
     Cut best;
     for (std::size_t column = 0; column < bins_.size(); ++column) {
       const Cut cut = best_cut(partition, bit, column);
-      if (cut.statistic > best.statistic) best = cut;
+      if (beats(cut.statistic, best.statistic)) best = cut;
     }
     place(partition, bit, best);
   }
@@ -110,7 +110,7 @@ class CellSearch {
         for (const std::size_t k : {0, 1}) statistics[k] += below.statistic(k) + above.statistic(k);
       }
       const double statistic = std::max(statistics[0], statistics[1]);
-      if (statistic > best.statistic) best = {column, edge, statistic};
+      if (beats(statistic, best.statistic)) best = {column, edge, statistic};
     }
     return best;
   }
@@ -128,7 +128,7 @@ Features find_cells(const Features& z, const Misfit& misfit, const std::vector<T
   for (const Triple& start : starts) {
     Partition partition = search.at_means(start);
     search.polish(partition, kSweeps);
-    if (partition.statistic > best.statistic) best = std::move(partition);
+    if (beats(partition.statistic, best.statistic)) best = std::move(partition);
   }
   if (best.cuts == 0) return {};
   Partition finer = best;

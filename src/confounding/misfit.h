@@ -37,6 +37,9 @@ struct Evidence {
   }
 };
 
+// Two ways to divide the rows often coincide, and rounding must not choose between them.
+inline bool beats(double statistic, double best) { return statistic > best + 1e-9 * (1 + best); }
+
 struct Misfit {
   // Takes the residuals of the `arm` and of the `outcome`. `row_weights` are zero outside the
   // training rows.

@@ -30,7 +30,7 @@ void add_importance(const Model& model, Values& importance) {
 
 Models::Models(const regress::Data& data, const double* treated, const regress::Rows& training,
                const regress::Runner& runner)
-    : data_(data), own_columns_(data.x.columns.size()), treated_(treated), runner_(runner) {
+    : data_(data), own_columns_(data.x.columns), treated_(treated), runner_(runner) {
   rows_[kPropensity] = training;
   for (const std::size_t row : training) rows_[treated[row] == 1 ? 1 : 0].push_back(row);
   if (data.cluster != nullptr) {
@@ -44,7 +44,7 @@ Models::Models(const regress::Data& data, const double* treated, const regress::
 
 void Models::add_covariates(Features features) {
   for (Values& feature : features) {
-    data_.x.columns.push_back(features_.emplace_back(std::move(feature)).data());
+    data_.x.append(features_.emplace_back(std::move(feature)).data());
   }
   refit();
 }
@@ -71,7 +71,7 @@ Misfit Models::misfit() const {
 }
 
 Features Models::leading_covariates(std::size_t count) const {
-  Values importance(data_.x.columns.size());
+  Values importance(data_.x.columns);
   for (const Model& model : models_) add_importance(model, importance);
   std::vector<std::size_t> columns = regress::first_indices(own_columns_);
   std::stable_sort(columns.begin(), columns.end(),
@@ -80,7 +80,7 @@ Features Models::leading_covariates(std::size_t count) const {
   for (const std::size_t j : columns) {
     const regress::Scaling scaling = models_[kPropensity].scalings[j];
     if (scaling.factor == 0 || leading.size() == count) continue;
-    const double* column = data_.x.columns[j];
+    const double* column = data_.x.column(j);
     std::transform(column, column + data_.x.rows, leading.emplace_back(data_.x.rows).begin(),
                    scaling);
   }

@@ -44,7 +44,7 @@ Threshold likeliest_threshold(const Values& score, const Misfit& misfit) {
     below.variance = kThresholdShare * misfit.total.variance;
     for (const std::size_t which : {0, 1}) {
       const double statistic = below.statistic(which);
-      if (statistic > best.statistic) best = {grid.edge(edge), which, statistic};
+      if (beats(statistic, best.statistic)) best = {grid.edge(edge), which, statistic};
     }
   }
   return best;
@@ -92,6 +92,7 @@ arma::vec local_slopes(const Values& score, const Threshold& threshold, double b
   }
   const arma::span terms(0, size - 1);
   arma::vec slopes;
+  const std::lock_guard lock(regress::blas_mutex);
   if (!arma::solve(slopes, arma::symmatl(sums(terms, terms)), sums(size, terms).t()))
     slopes.zeros(size);
   slopes[1] /= band;
@@ -122,7 +123,7 @@ Features find_score(const Features& z, const Misfit& misfit, std::size_t start) 
     const double band = kFirstBand * std::pow(kNarrowing, step);
     Values steeper = steepest_score(score, local_slopes(score, best, band, z, misfit), z, misfit);
     const Threshold threshold = likeliest_threshold(steeper, misfit);
-    if (threshold.statistic <= best.statistic) continue;
+    if (!beats(threshold.statistic, best.statistic)) continue;
     best = threshold;
     score = std::move(steeper);
   }

@@ -32,7 +32,7 @@ Strip links(const Model& model, const MatrixView& x, const std::size_t* rows, st
   Strip link;
   link.fill(model.intercept);
   for (std::size_t j = 0; j < z.size(); ++j) {
-    const double* column = x.columns[j];
+    const double* column = x.column(j);
     const Scaling scaling = model.scalings[j];
     for (std::size_t i = 0; i < count; ++i) z[j][i] = column[rows[i]];
     for (double& value : z[j]) value = scaling(value);

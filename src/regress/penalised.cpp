@@ -39,9 +39,12 @@ struct Quadratic {
   }
 
   double total_weight() const { return information(0, 0); }
-  double curvature(const arma::vec& step) const { return arma::dot(step, information * step); }
+  double curvature(const arma::vec& step) const {
+    const std::lock_guard lock(blas_mutex);
+    return arma::dot(step, information * step);
+  }
   double penalised_deviance(const arma::vec& penalties) const {
-    return deviance + arma::dot(penalties, arma::square(origin));
+    return deviance + arma::accu(penalties % origin % origin);
   }
 
   arma::vec origin;
@@ -67,6 +70,7 @@ arma::vec tuned_step(Design& design, const Quadratic& quadratic, const Runner& r
   bound_penalties(design, quadratic, quadratic.total_weight());
   for (int iteration = 1;; ++iteration) {
     runner.monitor.check();
+    const std::lock_guard lock(blas_mutex);
     const arma::vec penalties = term_penalties(design);
     arma::mat inverse = quadratic.information;
     inverse.diag() += penalties;

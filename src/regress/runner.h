@@ -2,10 +2,15 @@
 #define SAFEPOLICY_REGRESS_RUNNER_H_
 
 #include <cstddef>
+#include <mutex>
 
 #include "search/monitor.h"
 
 namespace safepolicy::regress {
+
+// A task holds this while it uses Armadillo. Some builds of BLAS and LAPACK, such as the serial
+// OpenBLAS, give wrong answers when two threads call them at once.
+inline std::mutex blas_mutex;
 
 // The threads that a fit may use, and the monitor that can interrupt it.
 struct Runner {

@@ -133,7 +133,7 @@ double cluster_design_effect(const Sample& sample, const int* cluster, const Row
 }  // namespace
 
 Sample::Sample(const Data& data, const Rows& rows, bool splines, const Runner& runner)
-    : size(rows.size()), covariates(data.x.columns.size()) {
+    : size(rows.size()), covariates(data.x.columns) {
   Column outcome(data.y, rows);
   offset = outcome.lower;
   span = outcome.constant() ? 0 : outcome.upper - outcome.lower;
@@ -157,7 +157,7 @@ Sample::Sample(const Data& data, const Rows& rows, bool splines, const Runner& r
 
   std::vector<Histogram> histograms(covariates.size());
   runner.run(covariates.size(), [&](std::size_t j) {
-    covariates[j] = standardise(Column(data.x.columns[j], rows), *this, splines, histograms[j]);
+    covariates[j] = standardise(Column(data.x.column(j), rows), *this, splines, histograms[j]);
   });
   if (data.cluster != nullptr) design_effect = cluster_design_effect(*this, data.cluster, rows);
   effective_size = total * total / squares / design_effect;
