@@ -1,6 +1,13 @@
 # A smooth model of the propensity blurs a sharp exclusion, such as "never above 80", and leaves
 # part of the excluded group looking as if it had overlap. So such groups are also sought directly.
 
+# The scores behind an interval or a test.
+interval_scores <- function(study) {
+  scores <- study_scores(study, debias = TRUE)
+  scores$overlap <- scores$overlap & both_arms_seen(study)
+  scores
+}
+
 # A group counts only if it would hold this many rows of the arm at the study's overall rate.
 least_missing_rows <- 15
 

@@ -22,11 +22,10 @@ testing_part <- function(study, rows, actions, outcome_range) {
   }
   if (study$scores == "ipw" && is.null(study$propensity)) study$scores <- "dr"
   scores <- if (is.null(study$propensity)) {
-    lapply(study_scores(study, debias = TRUE), `[`, rows)
+    lapply(interval_scores(study), `[`, rows)
   } else {
     study_scores(study, rows, train = seq_along(actions)[-rows])
   }
-  scores$overlap <- scores$overlap & both_arms_seen(study)[rows]
   new_part(study_rows(study, rows), scores, actions[rows], outcome_range %||% range(study$y))
 }
 
@@ -49,7 +48,8 @@ row_gains <- function(part, change, effect = part$effect) {
 
 # What the errors of estimated propensities may have added to a change's mean gain.
 gain_bias <- function(part, change) {
-  max(0, sum(row_shares(part$study) * part$overlap * change * part$effect_bias))
+  loads <- row_shares(part$study) * part$overlap * change
+  max(0, sum(loads * (part$treated_bias - part$control_bias)))
 }
 
 # Effect scores for a search, in which moving a row that lacks overlap never pays.

@@ -61,7 +61,7 @@ check_propensity_fits <- function(study) {
 
 # `.` picks up the column from which a 0/1 treatment was coded. With estimated propensities that
 # shows as a lack of overlap; with known ones nothing else would show it.
-caution_copied_arm <- function(study) {
+check_arm_not_copied <- function(study) {
   if (is.null(study$propensity) || !is.null(study$given_scores) || count_units(study) < 30) {
     return(invisible())
   }
@@ -72,6 +72,6 @@ caution_copied_arm <- function(study) {
     isTRUE(codes[1] != codes[2]) && follows(1:30) && follows(seq_along(column))
   }, study$x$columns))
   if (length(copies) > 0) {
-    caution("{.var {copies}} {?is/are} the treatment under other labels. Leave {?it/them} out.")
+    refuse("{.var {copies}} {?is/are} the treatment under other labels. Leave {?it/them} out.")
   }
 }

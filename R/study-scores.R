@@ -28,9 +28,10 @@ study_scores <- function(study, rows = NULL, train = NULL, debias = FALSE) {
 # the most is missed. Without covariances both biases are NULL, and so sum to zero.
 leftover_bias <- function(study, covariances, propensity) {
   if (is.null(covariances)) return(NULL)
-  control <- -study$sign * covariances[[1]] / (1 - propensity)
-  treated <- study$sign * covariances[[2]] / propensity
-  list(control_bias = control, effect_bias = treated - control)
+  list(
+    control_bias = -study$sign * covariances[[1]] / (1 - propensity),
+    treated_bias = study$sign * covariances[[2]] / propensity
+  )
 }
 
 arm_scores <- function(study, fitted, propensity) {

@@ -106,7 +106,7 @@ policy_study <- function(formula, data, treatment, treated = NULL, propensity = 
   study$x <- study_frame(formula, data, kept, study, role_columns(given, data))
   study$fold <- study_folds(study, keep(roles$folds) %||% folds)
   check_propensity_fits(study)
-  caution_copied_arm(study)
+  check_arm_not_copied(study)
   structure(study, class = "policy_study")
 }
 

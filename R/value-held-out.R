@@ -43,45 +43,31 @@ held_out_mean <- function(study, scores, estimand, level = 0.95, members = TRUE)
   )
   members <- by_fold(members)
   rows <- own_fold(members, study)
+  if (!any(rows)) return(new_interval(NA_real_, NA_real_, NA_real_))
   shares <- study$weights / sum(study$weights[rows])
   mean <- mean_with_error(own_fold(values, study)[rows], shares[rows], study$cluster[rows])
-  df <- min(mean$df, estimand_df(study, scores, estimand, shares * rows))
   shared <- fold_covariance(members * shares * (values - mean$estimate), study$cluster)
   std.error <- sqrt(mean$std.error^2 + shared)
-  estimate <- study$sign * mean$estimate
-  lean <- study$sign * unseen_score(study, scores, estimand, shares * rows)
-  unseen <- c(min(lean, 0), max(lean, 0))
-  bias <- study$sign * sum((shares * rows) * (
-    estimand$control * scores$control_bias + own_fold(estimand$effect, study) * scores$effect_bias
-  ))
-  limits <- estimate + unseen - c(max(bias, 0), min(bias, 0)) +
-    c(-1, 1) * stats::qt((1 + level) / 2, df) * sqrt(std.error^2 + unseen^2)
-  list(estimate = estimate, std.error = std.error, conf.low = limits[1], conf.high = limits[2])
+  on_treated <- rows * shares * own_fold(estimand$effect, study)
+  loads <- list(control = rows * shares * estimand$control - on_treated, treated = on_treated)
+  critical <- stats::qt((1 + level) / 2, min(mean$df, loads_df(study, scores, loads)))
+  unseen <- unseen_score(study, scores, loads)
+  reach <- c(-1, 1) * critical * sqrt(std.error^2 + unseen^2) + unseen +
+    model_bias(scores, loads) + extrapolation(study, scores, loads)
+  new_interval(study$sign * mean$estimate, std.error, study$sign * (mean$estimate + reach))
+}
+
+new_interval <- function(estimate, std.error, limits) {
+  list(estimate = estimate, std.error = std.error, conf.low = min(limits), conf.high = max(limits))
 }
 
 # The most degrees of freedom that the units which carry the estimand allow.
-estimand_df <- function(study, scores, estimand, shares) {
+loads_df <- function(study, scores, loads) {
   if (!has_uneven_units(study)) return(Inf)
   arms <- arm_loads(study, scores$propensity)
-  effect <- own_fold(estimand$effect, study)
-  loads <- abs(effect) * arms$treated + abs(estimand$control - effect) * arms$control
-  loads <- cluster_sums(shares * loads, study$cluster)
-  if (any(loads > 0)) design_df(sum(loads^2), sum(loads^4), length(loads)) else Inf
-}
-
-# If a rare, large score happens not to show, the mean and its standard error both miss it. So the
-# interval's skewed side allows for one more, of size E[noise^3] / E[noise^2], where any unit might
-# have had any unit's residual and either arm. This is zero for symmetric noise.
-unseen_score <- function(study, scores, estimand, shares) {
-  residual <- unit_residuals(scores$residual, study)
-  chance <- unit_means(scores$propensity, study)
-  on_treated <- cluster_sums(shares * own_fold(estimand$effect, study), study$cluster)
-  on_control <- estimand$control * cluster_sums(shares, study$cluster) - on_treated
-  moment <- function(k) {
-    sum(residual^k) * sum(on_treated^k / chance^(k - 1) + on_control^k / (1 - chance)^(k - 1))
-  }
-  spread <- moment(2)
-  if (isTRUE(spread > 0)) moment(3) / spread else 0
+  noise <- abs(loads$treated) * arms$treated + abs(loads$control) * arms$control
+  noise <- cluster_sums(noise, study$cluster)
+  if (any(noise > 0)) design_df(sum(noise^2), sum(noise^4), length(noise)) else Inf
 }
 
 # Each fold's noise shapes the policies that judge the others, so the folds' means are correlated.

@@ -38,7 +38,7 @@ bonus_path <- function(study, rules = tree_rules(), bonuses = NULL, method = "tw
   radius <- near_optimal_settings(...)
   parts <- abstention_split(study, method, split)
   other <- if (!is.null(baseline)) evaluated_rule(baseline, study, "baseline")
-  scores <- study_scores(study, debias = TRUE)
+  scores <- interval_scores(study)
   bonuses <- bonuses %||% default_bonuses(study, rules, scores)
   learner <- bonus_learner(rules, bonuses, parts, radius)
   found <- learn_without(study, sort(unique(study$fold)), learner)
@@ -84,7 +84,7 @@ budget_path <- function(study, rules = tree_rules(), budgets = 0:10 / 10) {
   budgets <- as_grid(budgets, "budgets", max = 1)
   # No row is in fold 0, so the first result is learned from all of them.
   found <- learn_without(study, c(0, sort(unique(study$fold))), budget_learner(rules, budgets))
-  scores <- study_scores(study, debias = TRUE)
+  scores <- interval_scores(study)
   no_one <- list(actions = matrix(0, study_size(study)))
   values <- path_values(study, scores, found[-1], no_one, 1)
   path <- data.frame(

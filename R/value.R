@@ -10,8 +10,9 @@
 #' for the policy changing from fold to fold. The study is recognised in any row order. One that
 #' shares only some rows with it is not, so keep evaluation rows apart from training rows.
 #'
-#' With a rare or skewed outcome the interval reaches further on the skewed side than the standard
-#' error alone would take it. `vignette("methods", package = "safepolicy")` gives its coverage.
+#' The interval can reach further on one side than the standard error alone would take it. It allows
+#' for a rare or skewed outcome and, with estimated propensities, for the models' bias and for rows
+#' that lack overlap. `vignette("methods", package = "safepolicy")` gives its coverage.
 #'
 #' @param policy A fitted policy, or any rule that can be a `baseline`.
 #' @param study A [policy_study()] whose data has the columns that the rules use.
@@ -41,7 +42,7 @@ policy_value <- function(policy, study, baseline = NULL, by_rule = FALSE, level 
   check_flag(new_outcomes)
   own <- evaluated_rule(policy, study, "policy", new_outcomes)
   other <- if (!is.null(baseline)) evaluated_rule(baseline, study, "baseline", new_outcomes)
-  scores <- study_scores(study, debias = TRUE)
+  scores <- interval_scores(study)
   estimand <- policy_estimand(own$actions, other$actions)
   caution_no_overlap(study, scores, own, other)
   result <- if (by_rule) {
@@ -65,11 +66,11 @@ evaluated_rule <- function(value, study, name, new_outcomes = FALSE) {
 # A row without overlap matters if the rules differ there, or the policy takes its rare arm.
 caution_no_overlap <- function(study, scores, own, other) {
   usual <- if (is.null(other)) round(scores$propensity) else own_fold(other$actions, study)
-  extrapolated <- !(scores$overlap & both_arms_seen(study)) & own_fold(own$actions, study) != usual
+  extrapolated <- !scores$overlap & own_fold(own$actions, study) != usual
   if (mean(extrapolated) > 0.01) {
     caution(c(
       "The estimate extrapolates for {sum(extrapolated)} rows that lack overlap.",
-      i = "Rows like them almost never took one of the arms, so the interval may be too short."
+      i = "Rows like them almost never took one of the arms. The interval is wider to match."
     ))
   }
 }
@@ -78,13 +79,11 @@ values_by_rule <- function(own, study, scores, estimand, level) {
   groups <- rule_groups(own, study)
   values <- lapply(c(list(matrix(TRUE, study_size(study))), groups$members), function(members) {
     effect <- held_out_mean(study, scores, average_effect(study), members = members)
-    values <- c(
+    list2DF(c(
+      share = mean(study$weights * own_fold(members, study)),
       held_out_mean(study, scores, estimand, level, members),
       effect = effect$estimate, effect.std.error = effect$std.error
-    )
-    share <- mean(study$weights * own_fold(members, study))
-    if (share == 0) values[] <- NA_real_
-    list2DF(c(share = share, values))
+    ))
   })
   cbind(
     rule = c("overall", groups$label), action = action_labels(c(NA, groups$action), study$labels),

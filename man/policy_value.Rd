@@ -48,8 +48,9 @@ the result describes the learning procedure on most of the rows, and its standar
 for the policy changing from fold to fold. The study is recognised in any row order. One that
 shares only some rows with it is not, so keep evaluation rows apart from training rows.
 
-With a rare or skewed outcome the interval reaches further on the skewed side than the standard
-error alone would take it. \code{vignette("methods", package = "safepolicy")} gives its coverage.
+The interval can reach further on one side than the standard error alone would take it. It allows
+for a rare or skewed outcome and, with estimated propensities, for the models' bias and for rows
+that lack overlap. \code{vignette("methods", package = "safepolicy")} gives its coverage.
 }
 \examples{
 \dontshow{if (requireNamespace("speff2trial", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

@@ -144,7 +144,7 @@ test_that("the dot leaves out columns that have a role, and formulas read only t
   expect_refusal(toy_study(data, y ~ . - x3), "x3")
   expect_refusal(toy_study(data, y ~ x1 + arm), "treatment or the outcome")
   coded <- transform(toy_trial(), group = c("placebo", "drug")[arm + 1])
-  expect_warning(toy_study(coded, y ~ .), "`group` is the treatment")
+  expect_refusal(toy_study(coded, y ~ .), "`group` is the treatment")
   expect_silent(toy_study(transform(coded, group = replace(group, 400, "other")), y ~ .))
   expect_refusal(toy_study(data, y ~ I(y > 0)), "treatment or the outcome")
   expect_refusal(toy_study(data, y ~ I(x1 - mean(x1))), "other rows")

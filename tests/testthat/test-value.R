@@ -111,3 +111,30 @@ test_that("a value that rests on rows without overlap says so", {
   expect_warning(policy_value(1, study, baseline = 0), "lack overlap")
   expect_silent(policy_value(~ x > 0.2, study, baseline = ~ x > 0))
 })
+
+test_that("where an arm was never tried, the interval is Manski's", {
+  set.seed(2)
+  data <- data.frame(x = runif(20000))
+  data$arm <- rbinom(20000, 1, 0.5 * (data$x < 0.8))
+  data$y <- rbinom(20000, 1, 0.3)
+  for (maximize in c(TRUE, FALSE)) {
+    study <- policy_study(y ~ x, data, "arm", cost = 0.1, maximize = maximize)
+    value <- suppressWarnings(policy_value(1, study, baseline = 0))
+    limits <- c(value$conf.low, value$conf.high) + (2 * maximize - 1) * 0.1
+    expect_lt(max(abs(limits - 0.2 * c(0 - 0.3, 1 - 0.3))), 0.03)
+    reverse <- suppressWarnings(policy_value(0, study, baseline = 1))
+    expect_equal(c(reverse$conf.low, reverse$conf.high), -c(value$conf.high, value$conf.low))
+    inside <- policy_value(~ x < 0.7, study, baseline = 0)
+    expect_lt(inside$conf.high - inside$conf.low, 0.04)
+  }
+})
+
+test_that("a rule that no row meets has no value, with clusters and estimated propensities too", {
+  set.seed(3)
+  data <- data.frame(x = rnorm(400), y = rnorm(400), id = rep(1:100, 4))
+  data$arm <- rbinom(400, 1, plogis(4 * data$x))
+  study <- policy_study(y ~ x, data, "arm", cluster = "id")
+  values <- suppressWarnings(policy_value(~ x > 99, study, by_rule = TRUE))
+  expect_equal(sort(values$share), c(0, 1, 1))
+  expect_identical(is.na(values$conf.low), values$share == 0)
+})
