@@ -9,7 +9,7 @@
 #' |---|---|---|
 #' | `"additive"` | Lines, curves, steps and pairwise interactions | In doubt; it is the default |
 #' | `"linear"` | Lines alone | An analysis plan fixes a linear adjustment |
-#' | `"forest"` | A regression forest, by ranger | You expect three-way interactions |
+#' | `"forest"` | A regression forest, by ranger | A large trial has a complex outcome |
 #' | A function | Your own | You have a model that you trust |
 #'
 #' @section The additive and linear learners:
@@ -29,6 +29,19 @@
 #' number of threads. Lines are continued for half the training range beyond each end of it, and
 #' all is flat from there. Far outliers in a covariate are pulled in. With more than 250 columns
 #' (500, given 20 rows a column), only those with a clear effect enter.
+#'
+#' @section With estimated propensities:
+#' A pattern that both the propensity and the outcome models miss biases the scores. So in each fold
+#' the additive learner searches their residuals together, over the 10 columns that matter most, for:
+#'
+#' * products of two or three columns;
+#' * cells made by three or four cuts, such as an eligibility rule;
+#' * a risk score that weighs up the columns and the fitted values, with a threshold.
+#'
+#' What passes a test becomes a covariate of all the models, and they are fitted again, up to three
+#' times. Intervals and certificates also allow for the bias that is left; see
+#' `vignette("methods", package = "safepolicy")`. The other learners have neither step, so with them
+#' an observational result rests on your choice of model.
 #'
 #' @section The forest:
 #' It has 200 trees, takes its seed from R, and is shrunk towards the mean by as much as its
@@ -64,8 +77,8 @@
 #' | Confounded, threshold | 0.029 (0.002) | 0.033 (0.002) | -0.004 (0.002) | 0.949 (0.007) |
 #' | Confounded, steps | 0.022 (0.003) | 0.021 (0.002) | 0.001 (0.002) | 0.954 (0.007) |
 #'
-#' The default cannot fit an interaction of three covariates, as in the three-way design. That costs
-#' a trial only precision, but confounding by such an interaction would bias the scores.
+#' With known propensities the default fits no interaction of three covariates, as in the three-way
+#' design. That costs only precision.
 #'
 #' @name nuisance_learners
 #' @seealso [policy_study()]

@@ -14,7 +14,7 @@ has seen the row's own outcome.
    \code{learner} \tab Model \tab Use it when \cr
    \code{"additive"} \tab Lines, curves, steps and pairwise interactions \tab In doubt; it is the default \cr
    \code{"linear"} \tab Lines alone \tab An analysis plan fixes a linear adjustment \cr
-   \code{"forest"} \tab A regression forest, by ranger \tab You expect three-way interactions \cr
+   \code{"forest"} \tab A regression forest, by ranger \tab A large trial has a complex outcome \cr
    A function \tab Your own \tab You have a model that you trust \cr
 }
 }
@@ -37,6 +37,22 @@ Neither draws random numbers, nor depends on units, on the order of rows or colu
 number of threads. Lines are continued for half the training range beyond each end of it, and
 all is flat from there. Far outliers in a covariate are pulled in. With more than 250 columns
 (500, given 20 rows a column), only those with a clear effect enter.
+}
+
+\section{With estimated propensities}{
+
+A pattern that both the propensity and the outcome models miss biases the scores. So in each fold
+the additive learner searches their residuals together, over the 10 columns that matter most, for:
+\itemize{
+\item products of two or three columns;
+\item cells made by three or four cuts, such as an eligibility rule;
+\item a risk score that weighs up the columns and the fitted values, with a threshold.
+}
+
+What passes a test becomes a covariate of all the models, and they are fitted again, up to three
+times. Intervals and certificates also allow for the bias that is left; see
+\code{vignette("methods", package = "safepolicy")}. The other learners have neither step, so with them
+an observational result rests on your choice of model.
 }
 
 \section{The forest}{
@@ -78,8 +94,8 @@ source repository.\tabular{lllll}{
 }
 
 
-The default cannot fit an interaction of three covariates, as in the three-way design. That costs
-a trial only precision, but confounding by such an interaction would bias the scores.
+With known propensities the default fits no interaction of three covariates, as in the three-way
+design. That costs only precision.
 }
 
 \examples{

@@ -14,13 +14,14 @@ smooth <- function(x) sin(2 * x$X1) + x$X2^2 / 2 + x$X3
 steps <- function(x) 2 * (x$X1 > 0) * (x$X2 > 0) + (x$X3 > 0.5) * (x$X4 < 0)
 sloping <- function(x) 0.4 * x$X1 + 0.3 * abs(x$X4) - 0.25
 corner <- function(x) (x$X1 > -0.5) * (x$X3 < 0.5) - 0.5
+in_box <- function(x) pmin(x$X1, x$X2, x$X4) > 0
 designs <- list(
   "Trial, additive" = list(base = smooth, effect = sloping),
   "Trial, products" = list(
     base = function(x) x$X1 * x$X2 + x$X3 * abs(x$X4), effect = function(x) 0.5 * x$X1 * x$X3
   ),
   "Trial, steps" = list(base = steps, effect = corner),
-  "Trial, three-way" = list(base = function(x) 3 * (pmin(x$X1, x$X2, x$X4) > 0), effect = corner),
+  "Trial, three-way" = list(base = function(x) 3 * in_box(x), effect = corner),
   "Confounded, additive" = list(
     base = smooth, effect = sloping,
     chance = function(x) plogis(0.7 * sin(2 * x$X1) + 0.6 * abs(x$X2) + 0.5 * x$X3 - 0.5)
@@ -35,6 +36,9 @@ designs <- list(
   ),
   "Confounded, steps" = list(
     base = steps, effect = corner, chance = function(x) 0.3 + 0.4 * (x$X1 > 0) * (x$X2 > 0)
+  ),
+  "Confounded, three-way" = list(
+    base = function(x) 2 * in_box(x), effect = corner, chance = function(x) 0.3 + 0.4 * in_box(x)
   )
 )
 

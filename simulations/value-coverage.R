@@ -2,17 +2,26 @@
 library(safepolicy)
 runs <- as.integer(c(commandArgs(TRUE), 1000)[1])
 
-design <- function(n = 500, signal = 0.5, treated = 0.5, confounded = FALSE, size = 1,
-                   weighted = FALSE, spend = FALSE) {
+design <- function(n = 500, signal = 0.5, treated = 0.5, size = 1, weighted = FALSE,
+                   spend = FALSE, chance = NULL, base = function(x) 0) {
   as.list(environment())
 }
 
+in_box <- function(x) x$x1 > -0.5 & x$x2 > 0 & x$x3 > 0
+curved <- function(x) sin(2 * x$x1) + abs(x$x2) - 0.8
+
+# A design with a `chance` is observational, and `base` is what else moves its outcome.
 designs <- list(
   "effect" = design(), "pure noise" = design(signal = 0), "100 rows" = design(n = 100),
-  "arms 90 to 10" = design(treated = 0.9), "confounded" = design(n = 1000, confounded = TRUE),
+  "arms 90 to 10" = design(treated = 0.9),
   "30 clusters" = design(n = 600, size = 20), "weights" = design(weighted = TRUE),
   "97% zeros" = design(n = 2000, signal = 0, spend = TRUE),
-  "97% zeros, 90 to 10" = design(n = 600, signal = 0, spend = TRUE, treated = 0.9)
+  "97% zeros, 90 to 10" = design(n = 600, signal = 0, spend = TRUE, treated = 0.9),
+  "confounded" = design(n = 1000, chance = function(x) plogis(0.7 * x$x2)),
+  "curves, 200 rows" = design(n = 200, chance = function(x) plogis(0.7 * curved(x)), base = curved),
+  "three-way box" = design(
+    n = 1000, chance = function(x) 0.3 + 0.4 * in_box(x), base = function(x) 2 * in_box(x)
+  )
 )
 
 covariates <- function(n) data.frame(x1 = rnorm(n), x2 = rnorm(n), x3 = rnorm(n))
@@ -20,13 +29,13 @@ covariates <- function(n) data.frame(x1 = rnorm(n), x2 = rnorm(n), x3 = rnorm(n)
 draw_study <- function(d) {
   data <- covariates(d$n)
   data$group <- (seq_len(d$n) - 1) %/% d$size + 1
-  chance <- if (d$confounded) plogis(0.7 * data$x2) else d$treated
+  chance <- if (is.null(d$chance)) d$treated else d$chance(data)
   data$arm <- rbinom(max(data$group), 1, chance)[data$group]
   noise <- rnorm(d$n) + (d$size > 1) * 0.5 * rnorm(max(data$group))[data$group]
-  data$y <- data$x2 + sin(data$x3) + data$arm * d$signal * data$x1 + noise
+  data$y <- d$base(data) + data$x2 + sin(data$x3) + data$arm * d$signal * data$x1 + noise
   if (d$spend) data$y <- rbinom(d$n, 1, 0.03) * rlnorm(d$n, 4, 0.8)
   policy_study(y ~ x1 + x2 + x3, data, "arm",
-    propensity = if (!d$confounded) chance, cluster = if (d$size > 1) "group",
+    propensity = if (is.null(d$chance)) chance, cluster = if (d$size > 1) "group",
     weights = if (d$weighted) rlnorm(d$n)
   )
 }
