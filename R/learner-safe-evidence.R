@@ -12,15 +12,13 @@ training_part <- function(study, rows, actions, outcome_range) {
 }
 
 # With known propensities, models from the training rows leave the test scores independent and
-# unbiased. Estimated ones leave a bias, which shrinks when the models see more rows. IPW scores
-# would carry the whole error of estimated propensities, which no standard error shows.
+# unbiased. Estimated ones leave a bias, which shrinks when the models see more rows.
 testing_part <- function(study, rows, actions, outcome_range) {
   if (study$scores == "given") {
     # The guard needs outcome models, which a study fits beside supplied effects.
     study$given_scores <- study$given_scores %*% c(-1, 1)
     study$scores <- "effects"
   }
-  if (study$scores == "ipw" && is.null(study$propensity)) study$scores <- "dr"
   scores <- if (is.null(study$propensity)) {
     lapply(interval_scores(study), `[`, rows)
   } else {

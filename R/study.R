@@ -22,8 +22,9 @@
 #'
 #' Estimated propensities are cross-fitted too, and then recalibrated on the held-out arms. Results
 #' then assume that the covariates hold every common cause of arm and outcome, and that `learner`
-#' can fit the shape of one of the two. Each arm's chance is kept above 2% of that arm's share of
-#' the rows. A row where it is under 10% of the share lacks overlap; `summary()` counts them.
+#' can fit the shape of one of the two; values and tests use doubly robust scores even if you ask
+#' for `"ipw"`. Each arm's chance is kept above 2% of that arm's share of the rows. A row where it
+#' is under 10% of the share lacks overlap; `summary()` counts them.
 #'
 #' @param formula A formula, `outcome ~ covariates`. `.` is every column that has no other role,
 #'   and `y ~ 1` is valid. The outcome is numeric, logical or yes/no; for other labels name the

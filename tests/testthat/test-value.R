@@ -138,3 +138,12 @@ test_that("a rule that no row meets has no value, with clusters and estimated pr
   expect_equal(sort(values$share), c(0, 1, 1))
   expect_identical(is.na(values$conf.low), values$share == 0)
 })
+
+test_that("a value never rests on estimated propensities alone", {
+  set.seed(4)
+  data <- data.frame(x = rnorm(500))
+  data$arm <- rbinom(500, 1, plogis(data$x / 2))
+  data$y <- 1000 + data$x + rnorm(500)
+  value <- policy_value(1, policy_study(y ~ x, data, "arm", scores = "ipw"), baseline = 0)
+  expect_lt(abs(value$estimate - coef(lm(y ~ x + arm, data))[["arm"]]), 0.05)
+})
