@@ -10,8 +10,6 @@ rate_padding <- function(y, weights, levels) {
   diff(levels)^2 * (padded * (1 - padded) - rate * (1 - rate)) / size
 }
 
-two_levels <- function(y) if (all(y == min(y) | y == max(y))) range(y)
-
 arm_padding <- function(study) {
   vapply(0:1, function(arm) {
     rate_padding(study$y, study$weights * (study$treated == arm), two_levels(study$y))

@@ -41,6 +41,17 @@ check_number <- function(value, min = -Inf, max = Inf, finite = TRUE,
   }
 }
 
+check_numbers <- function(value, need, is_valid, name = deparse(substitute(value))) {
+  if (!is.numeric(value) || length(value) == 0 || !isTRUE(all(is_valid(value)))) {
+    refuse_argument(name, need, value)
+  }
+}
+
+check_grid <- function(value, max = Inf, name = deparse(substitute(value))) {
+  in_range <- function(values) is.finite(values) & values >= 0 & values <= max
+  check_numbers(value, paste0("one or more numbers", describe_range(0, max)), in_range, name)
+}
+
 check_count <- function(value, min = 1, max = Inf, name = deparse(substitute(value))) {
   whole <- is_number(value) && abs(value) <= .Machine$integer.max && value == round(value)
   if (!whole || value < min || value > max) {

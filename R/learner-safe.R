@@ -119,19 +119,15 @@ check_safety_settings <- function(method, delta, test, grid, outcome_range, stud
   if (!is_number(delta) || delta <= 0 || delta >= 0.5) {
     refuse_argument("delta", "one number above 0 and below 0.5, such as 0.05", delta)
   }
-  if (!is.null(grid) && !(are_finite(grid) && all(grid >= 0))) {
-    refuse_argument("grid", "one or more numbers of at least 0", grid)
-  }
+  if (!is.null(grid)) check_grid(grid)
   if (!is.null(outcome_range)) check_outcome_range(outcome_range, range(study$y))
 }
 
-are_finite <- function(values) is.numeric(values) && length(values) > 0 && all(is.finite(values))
-
-check_outcome_range <- function(given, seen) {
-  if (!are_finite(given) || length(given) != 2 || given[1] > seen[1] || given[2] < seen[2]) {
-    need <- sprintf("two numbers that enclose the outcomes, %s to %s", seen[1], seen[2])
-    refuse_argument("outcome_range", need, given)
-  }
+check_outcome_range <- function(outcome_range, seen) {
+  need <- sprintf("two numbers that enclose the outcomes, %s to %s", seen[1], seen[2])
+  check_numbers(outcome_range, need, function(given) {
+    length(given) == 2 && all(is.finite(given)) && given[1] <= seen[1] && given[2] >= seen[2]
+  })
 }
 
 count_test_units <- function(study, rows) {

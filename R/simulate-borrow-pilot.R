@@ -11,6 +11,7 @@
 #' @param n,n_historical Whole numbers: the rows in the planned experiment and in the history.
 #' @param effect One number: the treatment effect to plan for, the same for every row.
 #' @param propensity One number between 0 and 1: the share of the experiment to be treated.
+#' @param drop_missing `TRUE` drops the rows whose outcome is missing, and `FALSE` refuses them.
 #' @return A function of no arguments that draws one data set. It holds the pilot's covariates,
 #'   with a column for each level of a factor, such as `site_north`.
 #' @examplesIf requireNamespace("speff2trial", quietly = TRUE)
@@ -21,7 +22,8 @@
 #' set.seed(1)
 #' simulate_borrowing(design, drift = c(0, 20), max_bias = c(20, Inf), runs = 30)
 #' @export
-pilot_design <- function(formula, data, n, n_historical, effect, propensity = 0.5) {
+pilot_design <- function(formula, data, n, n_historical, effect, propensity = 0.5,
+                         drop_missing = FALSE) {
   check_probability(propensity)
   check_count(n, min = ceiling(min_rows_per_arm / min(propensity, 1 - propensity)))
   check_count(n_historical, min = min_historical_rows)
@@ -31,7 +33,7 @@ pilot_design <- function(formula, data, n, n_historical, effect, propensity = 0.
   # A stand-in arm lets the pilot pass through the study's checks.
   rows <- setdiff(seq_len(nrow(data)), empty_rows(data, seq_len(nrow(data))))
   data$.arm <- replace(rep(NA, nrow(data)), rows, seq_along(rows) %% 2)
-  study <- policy_study(formula, data, ".arm")
+  study <- policy_study(formula, data, ".arm", drop_missing = drop_missing)
   x <- encode(new_encoder(study$x), study$x)
   binary <- all(study$y %in% 0:1)
   if (binary && abs(effect) >= 1) {

@@ -59,12 +59,6 @@ simulate_borrowing <- function(design, drift, methods = "pessimistic", max_bias 
   summarise_runs(cells, simplify2array(results, except = NULL), level)
 }
 
-check_numbers <- function(value, need, is_valid, name = deparse(substitute(value))) {
-  if (!is.numeric(value) || length(value) == 0 || !isTRUE(all(is_valid(value)))) {
-    refuse_argument(name, need, value)
-  }
-}
-
 # Returns the function that makes one run: a matrix with a column for each cell.
 borrowing_run <- function(design, cells, level, settings) {
   list(design, cells, level, settings) # Evaluated here, before they travel to other processes.

@@ -86,6 +86,9 @@ evaluate_expression <- function(expr, data) {
   columns <- typed_columns(expr$types, data, convert = is.call(expr$call))
   if (is.symbol(expr$call)) return(columns[[1]])
   check_comparisons(expr$call, expr$types, data, caution)
+  if (any(c("*", "+", "-") %in% called_names(expr$call))) {
+    columns <- rapply(columns, as.double, "integer", how = "replace") # or they could overflow
+  }
   functions <- list2env(expr$functions, parent = baseenv())
   values <- blame(deparse1(expr$call), eval(expr$call, columns, functions))
   if (NROW(values) != nrow(data)) {

@@ -33,7 +33,7 @@ fit_rows <- function(learner, x, y, weights, cluster, rows) {
   } else {
     list(kind = "forest", fit = fit_forest(x, y, weights[rows], cluster[rows]))
   }
-  c(model, list(columns = ncol(x), levels = if (all(y %in% range(y))) range(y)))
+  c(model, list(columns = ncol(x), levels = two_levels(y)))
 }
 
 # `type = "link"` gives the log odds of the larger value of a two-valued outcome; it is finite.

@@ -48,6 +48,9 @@ read_yes_no <- function(values, name) {
   unname(meaning)[match(values, labels)]
 }
 
+# The outcome's two values, or NULL if it has more.
+two_levels <- function(y) if (all(y == min(y) | y == max(y))) range(y)
+
 check_varies <- function(y, name) {
   if (all(y == y[1])) {
     refuse("The outcome {.var {name}} is {y[1]} in every row, so neither arm can do better.")

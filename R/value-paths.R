@@ -105,9 +105,7 @@ default_bonuses <- function(study, rules, scores) {
 }
 
 as_grid <- function(values, name, max = Inf) {
-  if (!are_finite(values) || any(values < 0 | values > max)) {
-    refuse_argument(name, paste0("one or more numbers", describe_range(0, max)), values)
-  }
+  check_grid(values, max, name)
   sort(unique(as.double(values)))
 }
 

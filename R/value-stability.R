@@ -46,6 +46,7 @@ policy_stability <- function(fit, study, resamples = 100, share = 0.5) {
     refuse_argument("share", "one number above 0 and at most 1", share)
   }
   actions <- study_actions(as_decider(fit, study$x, study$labels, "fit"), study)
+  bind_rules(fit$arguments$rules, study) # so that a missing covariate is not blamed on `share`
   refits <- run_replicates(resamples, subsample_learner(fit, study, share), study$learner)
   votes <- count_votes(refits, study) / resamples
   rows <- data.frame(

@@ -4,7 +4,15 @@
 \alias{pilot_design}
 \title{A design for planning, built on pilot data}
 \usage{
-pilot_design(formula, data, n, n_historical, effect, propensity = 0.5)
+pilot_design(
+  formula,
+  data,
+  n,
+  n_historical,
+  effect,
+  propensity = 0.5,
+  drop_missing = FALSE
+)
 }
 \arguments{
 \item{formula}{A formula, \code{outcome ~ covariates}, as in \code{\link[=policy_study]{policy_study()}}.}
@@ -16,6 +24,8 @@ pilot_design(formula, data, n, n_historical, effect, propensity = 0.5)
 \item{effect}{One number: the treatment effect to plan for, the same for every row.}
 
 \item{propensity}{One number between 0 and 1: the share of the experiment to be treated.}
+
+\item{drop_missing}{\code{TRUE} drops the rows whose outcome is missing, and \code{FALSE} refuses them.}
 }
 \value{
 A function of no arguments that draws one data set. It holds the pilot's covariates,

@@ -91,8 +91,9 @@ A row's score for arm \code{d} is \verb{g(d, x) + 1\{D = d\} (y - g(d, x)) / P(D
 
 Estimated propensities are cross-fitted too, and then recalibrated on the held-out arms. Results
 then assume that the covariates hold every common cause of arm and outcome, and that \code{learner}
-can fit the shape of one of the two. Each arm's chance is kept above 2\% of that arm's share of
-the rows. A row where it is under 10\% of the share lacks overlap; \code{summary()} counts them.
+can fit the shape of one of the two; values and tests use doubly robust scores even if you ask
+for \code{"ipw"}. Each arm's chance is kept above 2\% of that arm's share of the rows. A row where it
+is under 10\% of the share lacks overlap; \code{summary()} counts them.
 }
 
 \examples{

@@ -80,3 +80,11 @@ test_that("progress goes to the handler that the user chose", {
   run_replicates(3, identity)
   expect_true(all(1:2 %in% steps))
 })
+
+test_that("a pilot's missing outcomes are dropped only on request", {
+  data <- data.frame(x = 1:40, y = c(NA, sin(2:40)))
+  expect_refusal(pilot_design(y ~ x, data, 50, 100, 1), "drop_missing")
+  set.seed(1)
+  drawn <- pilot_design(y ~ x, data, 50, 1000, 1, drop_missing = TRUE)()
+  expect_setequal(drawn$historical$x, 2:40)
+})

@@ -38,3 +38,11 @@ test_that("on new rows a missed label warns", {
     expect_warning(chance(fit, utils::read.csv(text = "sex\nF")), "\"FALSE\" will")
   }
 })
+
+test_that("a product of integer columns does not overflow", {
+  data <- transform(toy_trial(), hours = 2000L + seq_along(y), wage = 2000000L)
+  study <- toy_study(data, y ~ I(hours * wage))
+  expect_identical(study$x$columns[[1]], 2e6 * (2000 + seq_along(data$y)))
+  value <- function(rule) policy_value(rule, toy_study(data))
+  expect_equal(value(~ hours * wage > 4.2e9), value(~ hours > 2100))
+})

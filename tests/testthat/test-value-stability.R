@@ -91,3 +91,9 @@ test_that("two processes give what one gives, with a learner from the workspace"
   expect_false(Sys.getpid() %in% run_replicates(2, function(index) Sys.getpid()))
   expect_identical(run(), sequential)
 })
+
+test_that("a study that lacks a searched covariate is refused by name", {
+  fit <- welfare_policy(toy_study(), threshold_rules())
+  error <- expect_error(policy_stability(fit, toy_study(toy_trial(), y ~ x1)), "x2")
+  expect_null(error$parent)
+})
