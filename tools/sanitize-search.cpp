@@ -1,12 +1,19 @@
-// Drives the C++ tree search without R, for tools/sanitize-search.sh.
+// Drives the C++ searches without R, for tools/sanitize-search.sh.
 
 #include <cmath>
+#include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 #include <random>
 #include <stdexcept>
+#include <vector>
 
+#include "search/half_plane.h"
+#include "search/quadrant.h"
+#include "search/threshold.h"
 #include "search/tree/search.h"
+#include "search/within/quadrant.h"
+#include "search/within/tree.h"
 
 namespace {
 
@@ -71,6 +78,38 @@ void require(bool holds, const char* claim) {
   std::exit(1);
 }
 
+// The cuts that each class finds for whole-number scores, mostly with room for a third of the rows.
+std::vector<double> class_cuts(const Data& data, int threads) {
+  using namespace safepolicy;
+  const Problem& problem = data.problem;
+  const Constraint budget{problem.size / 3.0};
+  constexpr double kPrice = 400;
+  std::vector<Totals> rows;
+  Prices prices{{}, kPrice * budget.limit};
+  for (int row = 0; row < problem.size; ++row) {
+    const double score = std::round(1000 * data.rewards[row]) + kPrice;
+    rows.push_back({static_cast<std::int64_t>(score), 1, 0});
+    prices.scores.push_back(score - kPrice);
+  }
+  Monitor monitor([](double) {});
+  const auto& columns = problem.columns;
+  const Threshold simple = best_threshold(columns, rows, budget, {}, threads, monitor);
+  std::vector<double> cuts;
+  for (const Conditions& found :
+       {Conditions{{simple.condition}}, best_quadrant(columns, prices.scores, 0, threads, monitor),
+        best_quadrant_within(columns, rows, budget, prices, simple.score, threads, monitor),
+        best_tree_within(columns, rows, budget, prices, problem.min_leaf, simple.score, threads,
+                         monitor)}) {
+    for (const Condition& one : found.list) cuts.push_back(one.split ? one.split->left_max : 0);
+  }
+  const std::vector<double> y(data.rewards.end() - problem.size, data.rewards.end());
+  std::vector<double> x(problem.size);
+  for (int row = 0; row < problem.size; ++row) x[row] = row % 97 / 10.0;
+  const auto plane = best_half_plane(x, y, rows, budget, 0, threads, monitor);
+  cuts.push_back(plane ? static_cast<double>(plane->score) : 0);
+  return cuts;
+}
+
 void check_stopping() {
   const Data endless({3000, 5, {0, 0, 0, 0}}, 0);
   require(!run(endless, 3, 0.2).exact, "a search that runs out of time is not exact");
@@ -103,6 +142,12 @@ int main() {
     for (unsigned seed = 0; seed < 6; ++seed) {
       const Data data(shape, seed);
       require(same(run(data, 1).tree, run(data, 3).tree), "one thread and three agree");
+    }
+  }
+  for (const Shape& shape : std::vector<Shape>{{9, 2, {0, 1, -3}}, {3000, 2, {0, 0, 2, 30, -5}}}) {
+    for (unsigned seed = 0; seed < 3; ++seed) {
+      const Data data(shape, seed);
+      require(class_cuts(data, 1) == class_cuts(data, 3), "every class agrees on any threads");
     }
   }
   check_stopping();

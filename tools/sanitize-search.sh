@@ -1,13 +1,14 @@
 #!/usr/bin/env bash
-# Runs the tree search under the address, undefined-behaviour and thread sanitizers.
+# Runs the searches under the address, undefined-behaviour and thread sanitizers.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
 # One translation unit compiles several times faster than many.
-printf '#include "%s"\n' "$PWD"/src/search/{column,monitor,split,tree/*}.cpp \
-  "$PWD/tools/sanitize-search.cpp" >"$scratch/all.cpp"
+# The local search for half-spaces is left out, as it needs R's Armadillo.
+find "$PWD/src/search" "$PWD/tools" -name '*.cpp' ! -name half_space.cpp | sort |
+  sed 's/.*/#include "&"/' >"$scratch/all.cpp"
 
 for sanitizers in address,undefined thread; do
   "${CXX:-g++}" -std=c++17 -O1 -g1 -pthread -Isrc -D_GLIBCXX_ASSERTIONS \

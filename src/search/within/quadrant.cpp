@@ -14,7 +14,7 @@ namespace safepolicy {
 namespace {
 
 // How many times a point may be tested against a region: a few seconds' work.
-constexpr std::int64_t kMostWork = 600000000;
+constexpr std::int64_t kMostPointTests = 600000000;
 
 // A set of threshold conditions on one column. Values in order are decided by an interval of
 // cuts; "missing", and the levels of an unordered factor, are each decided by a bit.
@@ -162,7 +162,7 @@ Conditions best_quadrant_within(const std::vector<Column>& columns, const std::v
   const std::vector<ColumnPair> pairs =
       search_pairs(ranked, prices.scores, needed(), false, threads, monitor);
   Conditions best;
-  std::int64_t work_left = kMostWork;
+  std::int64_t work_left = kMostPointTests;
   for (const ColumnPair& pair : pairs) {
     if (pair.score <= needed() || work_left <= 0) break;
     const int a = pair.outer;
