@@ -19,3 +19,16 @@ test_that("a budget of 40% allows 400 of 1,000 rows and not one more", {
     expect_equal(vapply(c(0.4, 0.4 - 1e-9, 0.007, 0, 1), treated, 0), c(400, 399, 7, 0, 1000))
   }
 })
+
+test_that("a class with no constrained search of its own stays within itself", {
+  rules <- new_rules("halves_rules", NULL)
+  half <- branch(test_cut("a", 50), leaf(1), leaf(0))
+  registerS3method("best_rule", "halves_rules", function(rules, x, scores) {
+    value <- sum(scores[1:50])
+    list(rule = if (value > 0) half else leaf(0), value = max(value, 0), exact = TRUE)
+  }, envir = asNamespace("safepolicy"))
+  x <- frame_of(data.frame(a = 1:100))
+  found <- best_rule_within(rules, x, rep(1, 100), budget_of(0.3, 100), leaf(0))
+  expect_identical(found$rule, leaf(0))
+  expect_equal(found$bound, 30)
+})

@@ -92,6 +92,7 @@ test_that("the dimension counts the terms, and too many are refused", {
   x <- frame_of(data.frame(a = c(1, 2, NA), g = c("u", "v", "w")))
   expect_equal(rule_dimension(linear_rules(), x), 5)
   expect_error(check_linear_size(1e6, 200), "1000000 rows of 200 terms")
+  expect_error(check_linear_size(2000, 1001), "1,000 terms")
   huge <- frame_of(data.frame(a = 1:3, b = c(1, 1e200, 2)))
   expect_error(best_rule(linear_rules(), huge, c(1, -1, 1)), "`b` on a scale")
 })
