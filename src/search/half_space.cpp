@@ -9,6 +9,8 @@
 #include <stdexcept>
 #include <utility>
 
+#include "search/tree/pair.h"
+
 namespace safepolicy {
 namespace {
 
@@ -17,6 +19,21 @@ struct Design {
   Design(const std::vector<std::vector<double>>& terms, const std::vector<double>& given,
          Monitor& monitor);
   Design(const Design&) = delete;
+
+  // z * beta and z' * weights, a column at a time. Threads call these, and the matrix products of
+  // the serial OpenBLAS share a buffer.
+  arma::vec margins(const arma::vec& beta) const {
+    arma::vec sums(z.n_rows, arma::fill::zeros);
+    for (arma::uword j = 0; j < z.n_cols; ++j) {
+      tree::add_values(sums.memptr(), z.colptr(j), static_cast<int>(z.n_rows), beta[j]);
+    }
+    return sums;
+  }
+  arma::vec moments(const arma::vec& weights) const {
+    arma::vec sums(z.n_cols);
+    for (arma::uword j = 0; j < z.n_cols; ++j) sums[j] = arma::dot(z.col(j), weights);
+    return sums;
+  }
 
   arma::mat z;          // a column of ones, then the whitened terms
   arma::mat to_slopes;  // takes coefficients on z to slopes on the terms
@@ -66,7 +83,7 @@ class Climber {
   Climber(const Design& design, const std::size_t start, Monitor& monitor)
       : design_(design), monitor_(monitor), engine_(start) {
     const double stray = std::min(0.15 * static_cast<double>(start), 2.0);
-    beta_ = arma::normalise(design.z.t() * design.scores) + (stray + 1e-6) * any_direction();
+    beta_ = arma::normalise(design.moments(design.scores)) + (stray + 1e-6) * any_direction();
     width_ = kWidths[start % 3];
     move_to(beta_);
   }
@@ -77,7 +94,7 @@ class Climber {
     arma::vec velocity(beta_.n_elem, arma::fill::zeros);
     for (; width_ > sharpest; width_ *= kCooling) {
       const arma::vec pull = design_.scores / arma::square(1 + arma::square(margins_ / width_));
-      const arma::vec gradient = design_.z.t() * pull;
+      const arma::vec gradient = design_.moments(pull);
       velocity = 0.7 * velocity + arma::normalise(gradient - arma::dot(gradient, beta_) * beta_);
       move_to(beta_ + 0.1 * width_ * velocity);
     }
@@ -89,7 +106,7 @@ class Climber {
       const double before = value();
       const arma::vec from = beta_;
       const arma::vec direction = any_direction();
-      move_to(from + best_step(design_.z * direction) * direction);
+      move_to(from + best_step(design_.margins(direction)) * direction);
       const double after = value();
       if (after > before) idle = 0;
       if (after < before) move_to(from);
@@ -112,7 +129,7 @@ class Climber {
   void move_to(const arma::vec& beta) {
     monitor_.check();
     beta_ = arma::normalise(beta);
-    margins_ = design_.z * beta_;
+    margins_ = design_.margins(beta_);
   }
 
   // Each row changes side at one step. Only the nearest such steps can hold an improvement.

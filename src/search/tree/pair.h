@@ -34,12 +34,12 @@ inline Pair unless_below(Pair counts, double least, Pair values) {
   return values + reinterpret_cast<Pair>(penalty);
 }
 
-// to[i] += sign * from[i] for each i below `size`.
-inline void add_values(double* to, const double* from, int size, double sign = 1) {
+// to[i] += factor * from[i] for each i below `size`.
+inline void add_values(double* to, const double* from, int size, double factor = 1) {
   for (; size >= 2; size -= 2, to += 2, from += 2) {
-    store_pair(to, load_pair(to) + load_pair(from) * sign);
+    store_pair(to, load_pair(to) + load_pair(from) * factor);
   }
-  if (size > 0) *to += *from * sign;
+  if (size > 0) *to += *from * factor;
 }
 
 // Compiles to a memset, which assign(size, 0) does not.
