@@ -12,7 +12,8 @@
 #'
 #' The interval can reach further on one side than the standard error alone would take it. It allows
 #' for a rare or skewed outcome and, with estimated propensities, for the models' bias and for rows
-#' that lack overlap. `vignette("methods", package = "safepolicy")` gives its coverage.
+#' that lack overlap. So report the limits, and do not rebuild them from `std.error`, which is
+#' sampling error alone. `vignette("methods", package = "safepolicy")` gives their coverage.
 #'
 #' @param policy A fitted policy, or any rule that can be a `baseline`.
 #' @param study A [policy_study()] whose data has the columns that the rules use.
@@ -27,7 +28,8 @@
 #' @return A data frame with `estimate`, `std.error`, `conf.low` and `conf.high`; `estimand`
 #'   (`"value"` or `"gain"`); and `method` (`"fixed rule"` or `"cross-validated"`). With `by_rule`
 #'   the first row is the whole study, and there are also `rule`, `action`, `share`, and the mean
-#'   `effect` of treatment on those rows, net of cost, with its `effect.std.error`.
+#'   `effect` of treatment on those rows, net of cost, with its `effect.std.error`,
+#'   `effect.conf.low` and `effect.conf.high`.
 #' @examplesIf requireNamespace("speff2trial", quietly = TRUE)
 #' data(ACTG175, package = "speff2trial")
 #' trial <- policy_study(cd420 ~ age + cd40 + cd80, ACTG175, "treat", propensity = 0.75)
@@ -78,11 +80,11 @@ caution_no_overlap <- function(study, scores, own, other) {
 values_by_rule <- function(own, study, scores, estimand, level) {
   groups <- rule_groups(own, study)
   values <- lapply(c(list(matrix(TRUE, study_size(study))), groups$members), function(members) {
-    effect <- held_out_mean(study, scores, average_effect(study), members = members)
+    effect <- held_out_mean(study, scores, average_effect(study), level, members)
+    names(effect) <- c("effect", paste0("effect.", names(effect)[-1]))
     list2DF(c(
       share = mean(study$weights * own_fold(members, study)),
-      held_out_mean(study, scores, estimand, level, members),
-      effect = effect$estimate, effect.std.error = effect$std.error
+      held_out_mean(study, scores, estimand, level, members), effect
     ))
   })
   cbind(

@@ -34,7 +34,8 @@ it learned from, as in a simulation with a fixed design.}
 A data frame with \code{estimate}, \code{std.error}, \code{conf.low} and \code{conf.high}; \code{estimand}
 (\code{"value"} or \code{"gain"}); and \code{method} (\code{"fixed rule"} or \code{"cross-validated"}). With \code{by_rule}
 the first row is the whole study, and there are also \code{rule}, \code{action}, \code{share}, and the mean
-\code{effect} of treatment on those rows, net of cost, with its \code{effect.std.error}.
+\code{effect} of treatment on those rows, net of cost, with its \code{effect.std.error},
+\code{effect.conf.low} and \code{effect.conf.high}.
 }
 \description{
 Estimates the mean outcome under a policy, net of cost, or its difference from the mean under a
@@ -50,7 +51,8 @@ shares only some rows with it is not, so keep evaluation rows apart from trainin
 
 The interval can reach further on one side than the standard error alone would take it. It allows
 for a rare or skewed outcome and, with estimated propensities, for the models' bias and for rows
-that lack overlap. \code{vignette("methods", package = "safepolicy")} gives its coverage.
+that lack overlap. So report the limits, and do not rebuild them from \code{std.error}, which is
+sampling error alone. \code{vignette("methods", package = "safepolicy")} gives their coverage.
 }
 \examples{
 \dontshow{if (requireNamespace("speff2trial", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

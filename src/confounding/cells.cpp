@@ -4,7 +4,6 @@
 
 #include "confounding/patterns.h"
 #include "regress/histogram.h"
-#include "regress/screen.h"
 
 namespace safepolicy::confounding {
 namespace {
@@ -59,7 +58,7 @@ class CellSearch {
     const auto cuts = static_cast<double>(partition.cuts);
     const double places = kCutPlaces * static_cast<double>(bins_.size());
     const double partitions = std::pow(places, cuts) / std::tgamma(cuts + 1);
-    return partition.statistic - regress::chance_level(partitions) - std::exp2(cuts);
+    return partition.statistic - misfit_.bar(partitions) - std::exp2(cuts);
   }
 
  private:

@@ -42,10 +42,13 @@ Features missed_patterns(const Models& models, Monitor& monitor) {
   return found;
 }
 
-// `fits` are those without each of the first few of `folds` folds.
+// `fits` are those without each of the first few of `folds` folds. For five folds the multiple is
+// the jackknife's own, folds - 1. That would be too small for three and far too large for twenty,
+// because which patterns a fit finds changes abruptly, not in proportion to the rows left out.
 Values jackknife_covariance(const std::vector<Predictions>& fits, std::size_t arm,
                             std::size_t folds) {
   const auto count = static_cast<double>(fits.size());
+  const double multiple = 2 * std::sqrt(std::max(static_cast<double>(folds) - 1, 4.0));
   Values covariances(fits[0][arm].size());
   for (std::size_t i = 0; i < covariances.size(); ++i) {
     double mean = 0;
@@ -53,7 +56,7 @@ Values jackknife_covariance(const std::vector<Predictions>& fits, std::size_t ar
     for (const Predictions& fit : fits) {
       covariances[i] += (fit[kPropensity][i] - mean) * (fit[arm][i] - fits[0][arm][i]);
     }
-    covariances[i] *= static_cast<double>(folds - 1) / (count - 1);
+    covariances[i] *= multiple / (count - 1);
   }
   return covariances;
 }

@@ -5,6 +5,8 @@
 #include <numeric>
 #include <utility>
 
+#include "regress/screen.h"
+
 namespace safepolicy::confounding {
 
 void standardise(Values& values, const Values& weights) {
@@ -46,7 +48,14 @@ Misfit::Misfit(Values arm, Values outcome, Values row_weights, double design_eff
     rows[i] = {{weights[i] * (arm[i] + outcome[i]), weights[i] * (arm[i] - outcome[i])},
                design_effect * weights[i] * weights[i] * square};
     total.add(rows[i]);
+    effective_size += weights[i];
   }
+}
+
+// A pattern of statistic s biases a mean of n rows by at most about s / (2 sqrt(n)) standard
+// errors. So the second term lets slip 0.075 of one, and spares a large study its needless refits.
+double Misfit::bar(double patterns) const {
+  return regress::chance_level(patterns) + 0.15 * std::sqrt(effective_size);
 }
 
 }  // namespace safepolicy::confounding

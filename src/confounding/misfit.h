@@ -45,9 +45,13 @@ struct Misfit {
   // training rows.
   Misfit(Values arm, Values outcome, Values row_weights, double design_effect);
 
-  Values weights;  // They sum to the number of independent rows that the training rows are worth.
+  // The statistic that the best of so many patterns must pass to be worth a refit.
+  double bar(double patterns) const;
+
+  Values weights;  // They sum to the effective size.
   std::vector<Evidence> rows;
   Evidence total;
+  double effective_size = 0;
 };
 
 // Shifts and scales to a weighted mean of 0 and variance of 1, or to all zeros.

@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "confounding/patterns.h"
-#include "regress/screen.h"
 #include "regress/strips.h"
 
 namespace safepolicy::confounding {
@@ -111,7 +110,7 @@ Triple first_with_three_covariates(const std::vector<Monomial>& monomials) {
 Products find_products(const Features& z, const Misfit& misfit) {
   const std::vector<Monomial> monomials = ranked_monomials(z, misfit);
   Products found{{}, first_with_three_covariates(monomials)};
-  const double bar = regress::chance_level(static_cast<double>(monomials.size()));
+  const double bar = misfit.bar(static_cast<double>(monomials.size()));
   for (const Monomial& monomial : monomials) {
     if (monomial.statistic <= bar || found.features.size() == kMaxProducts) break;
     found.features.push_back(evaluate(z, monomial.factors));

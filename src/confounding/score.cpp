@@ -5,7 +5,7 @@
 
 #include "confounding/patterns.h"
 #include "regress/histogram.h"
-#include "regress/screen.h"
+#include "regress/model.h"
 #include "regress/strips.h"
 
 namespace safepolicy::confounding {
@@ -114,7 +114,7 @@ Values steepest_score(const Values& score, const arma::vec& slopes, const Featur
 }  // namespace
 
 Features find_score(const Features& z, const Misfit& misfit, std::size_t start) {
-  const double bar = regress::chance_level(kThresholdPlaces);
+  const double bar = misfit.bar(kThresholdPlaces);
   const double tuned_bar = bar + kChargePerWeight * static_cast<double>(z.size() - 2);
   Values score = z[start];
   Threshold best = likeliest_threshold(score, misfit);

@@ -98,6 +98,7 @@ test_that("the values of a policy's rules add up to its value", {
     values <- policy_value(fit, study, baseline = 0, by_rule = TRUE)
     parts <- values[-1, ][values$share[-1] > 0, ]
     expect_equal(sum(parts$share * parts$estimate), values$estimate[1])
+    expect_equal(values$effect.conf.low[1], policy_value(1, study, baseline = 0)$conf.low)
     expect_equal(parts$estimate, c(0, 1, 0.5)[parts$action] * parts$effect)
   }
   expect_identical(values$rule[-1], tidy(fit)$rule)
