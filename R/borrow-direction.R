@@ -51,7 +51,8 @@ direction_moments <- function(samples, terms) {
   old_mass <- samples[[length(samples)]]$mass
   old_padding <- rate_padding(terms$events$y, old_mass, terms$events$levels)
   control <- terms$padding[1]
-  padding <- c(sum(terms$padding), -share * control, share^2 * (control + old_padding))
+  own <- sum(terms$padding) + terms$bias_variance
+  padding <- c(own, -share * control, share^2 * (control + old_padding))
   c(sums, list(
     estimate = terms$estimate, share = share, effective_size = effective_size(old_mass),
     gap = sum(vapply(samples, function(sample) sum(sample$gap), numeric(1))),

@@ -31,8 +31,8 @@ historical_regression <- function(study, history, designs) {
 prognostic_scores <- function(terms, prediction) {
   rest <- terms$study
   rest$y <- rest$y - prediction
-  helped <- study_scores(rest)[c("control", "treated", "residual")]
-  helped[1:2] <- lapply(helped[1:2], `+`, prediction)
+  helped <- study_scores(rest, debias = TRUE)
+  helped[c("control", "treated")] <- lapply(helped[c("control", "treated")], `+`, prediction)
   scores <- terms$scores
   sample <- terms$experiment
   change <- helped$treated - helped$control - (scores$treated - scores$control)
@@ -40,6 +40,8 @@ prognostic_scores <- function(terms, prediction) {
   gain <- -change * cluster_sums(sample$effect, sample$cluster)
   mix <- pmin(1, pmax(0, (sum(gain) - gain) / (sum(change^2) - change^2), na.rm = TRUE))
   if (!is.null(sample$cluster)) mix <- mix[sample$cluster]
-  for (arm in names(helped)) scores[[arm]] <- scores[[arm]] + mix * (helped[[arm]] - scores[[arm]])
+  for (name in grep("^(control|treated|residual)", names(helped), value = TRUE)) {
+    scores[[name]] <- scores[[name]] + mix * (helped[[name]] - scores[[name]])
+  }
   scores
 }

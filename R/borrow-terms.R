@@ -4,15 +4,14 @@
 
 # The experiment's part, which reads no history.
 experiment_terms <- function(study) {
+  study <- interval_study(study)
   cost <- study$sign * study$cost
   study$sign <- 1
   study$cost <- 0 * cost
-  scores <- study_scores(study)
-  study$propensity <- scores$propensity
   terms <- list(study = study, cost = cost, padding = arm_padding(study))
   terms$is_rate <- !is.null(two_levels(study$y))
-  terms <- with_scores(terms, scores)
-  c(terms, list(edo = terms[c("estimate", "experiment", "padding", "is_rate")]))
+  terms <- with_scores(terms, interval_scores(study))
+  c(terms, list(edo = terms[c("estimate", "experiment", "padding", "bias_variance", "is_rate")]))
 }
 
 with_scores <- function(terms, scores) {
@@ -28,8 +27,19 @@ with_scores <- function(terms, scores) {
   if (has_outcome_models(terms$study)) {
     sample$inflation <- sample$inflation * sqrt(1 + 2 / length(sample$inflation))
   }
+  terms$bias_variance <- bias_variance(terms$study, scores, sample)
   terms$experiment <- sample
   terms
+}
+
+# Estimated propensities leave a bias, from the models' errors and from rows that lack overlap. This
+# is the variance to add for a 95% interval to cover under that bias.
+bias_variance <- function(study, scores, sample) {
+  loads <- list(control = -sample$weight, treated = sample$weight)
+  bias <- max(abs(model_bias(scores, loads) + extrapolation(study, scores, loads)))
+  if (bias == 0) return(0)
+  variance <- sum(cluster_sums(sample$effect, sample$cluster)^2)
+  (half_width(sqrt(variance), bias, Inf, 0.95) / stats::qnorm(0.975))^2 - variance
 }
 
 # Outcome models centre each arm on its own mean, so a unit's noise is divided by the share that its

@@ -31,6 +31,10 @@
 #' the experiment missed. For a two-valued outcome, each rate's variance counts two more events and
 #' non-events.
 #'
+#' With estimated propensities, every interval also allows for the bias that the nuisance models may
+#' leave and for rows that lack overlap, as in [policy_value()], and `"ipw"` scores give way to
+#' doubly robust ones.
+#'
 #' `std.error` and `vcov()` are for tools that build their own symmetric intervals. They are
 #' enlarged by the bias allowed for and by the estimate's distance from the centre of the interval,
 #' so they overstate a borrowed estimate's variance. Prefer `confint()`.

@@ -1,11 +1,15 @@
 # A smooth model of the propensity blurs a sharp exclusion, such as "never above 80", and leaves
 # part of the excluded group looking as if it had overlap. So such groups are also sought directly.
 
-# The scores behind an interval or a test. IPW scores would carry the whole error of estimated
-# propensities, which no standard error shows.
-interval_scores <- function(study) {
+# IPW scores would carry the whole error of estimated propensities, which no standard error shows.
+interval_study <- function(study) {
   if (study$scores == "ipw" && is.null(study$propensity)) study$scores <- "dr"
-  scores <- study_scores(study, debias = TRUE)
+  study
+}
+
+# The scores behind an interval or a test.
+interval_scores <- function(study) {
+  scores <- study_scores(interval_study(study), debias = TRUE)
   scores$overlap <- scores$overlap & both_arms_seen(study)
   scores
 }

@@ -94,6 +94,10 @@ carry an arm. It reaches further on the side of a long tail, with room for one l
 the experiment missed. For a two-valued outcome, each rate's variance counts two more events and
 non-events.
 
+With estimated propensities, every interval also allows for the bias that the nuisance models may
+leave and for rows that lack overlap, as in \code{\link[=policy_value]{policy_value()}}, and \code{"ipw"} scores give way to
+doubly robust ones.
+
 \code{std.error} and \code{vcov()} are for tools that build their own symmetric intervals. They are
 enlarged by the bias allowed for and by the estimate's distance from the centre of the interval,
 so they overstate a borrowed estimate's variance. Prefer \code{confint()}.

@@ -139,3 +139,19 @@ test_that("an arm's clusters count by the share of rows that the arm got", {
   welch <- t.test(means[c(TRUE, FALSE)], means[c(FALSE, TRUE)])
   expect_equal(sqrt(vcov(fit)[[1]]) / welch$stderr, 1, tolerance = 0.1)
 })
+
+test_that("estimated propensities give doubly robust scores, and room for what overlap hides", {
+  set.seed(11)
+  draw <- function(n, chance) {
+    data <- data.frame(x = rnorm(n))
+    data$treat <- rbinom(n, 1, chance(data$x))
+    transform(data, y = 3 * x + treat * ifelse(x > 1, 7, 1) + rnorm(n))
+  }
+  # No one above 1 is treated, and their effect is not the others'.
+  data <- draw(1000, function(x) plogis(x) * (x <= 1))
+  old <- draw(500, function(x) 0)
+  fit <- function(...) borrow_ate(policy_study(y ~ x, data, "treat", ...), old)
+  expect_equal(tidy(fit(scores = "ipw")), tidy(fit()))
+  effect <- 1 + 6 * pnorm(-1)
+  for (bound in c(0, Inf)) expect_gt(confint(fit(), max_bias = bound)[2], effect)
+})
