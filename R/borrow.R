@@ -40,10 +40,11 @@
 #' so they overstate a borrowed estimate's variance. Prefer `confint()`.
 #'
 #' @section The study:
-#' Effects keep the outcome's own sign, and are net of the study's `cost`. A study with
-#' `scores = "ipw"` gives the inverse propensity form, with no outcome models. Scores made elsewhere
-#' are used as they are, and must be on the outcome's scale. Neither has prognostic adjustment. The
-#' two samples count as independent, so `historical` must not hold the experiment's own rows.
+#' Effects keep the outcome's own sign, and are net of the study's `cost`. A study with known
+#' propensities and `scores = "ipw"` gives the inverse propensity form, with no outcome models.
+#' Scores made elsewhere are used as they are, and must be on the outcome's scale. Neither has
+#' prognostic adjustment. The two samples count as independent, so `historical` must not hold the
+#' experiment's own rows.
 #'
 #' @param study A [policy_study()]: the experiment.
 #' @param historical A data frame of 10 or more controls, with the study's outcome and covariates.

@@ -105,10 +105,11 @@ so they overstate a borrowed estimate's variance. Prefer \code{confint()}.
 
 \section{The study}{
 
-Effects keep the outcome's own sign, and are net of the study's \code{cost}. A study with
-\code{scores = "ipw"} gives the inverse propensity form, with no outcome models. Scores made elsewhere
-are used as they are, and must be on the outcome's scale. Neither has prognostic adjustment. The
-two samples count as independent, so \code{historical} must not hold the experiment's own rows.
+Effects keep the outcome's own sign, and are net of the study's \code{cost}. A study with known
+propensities and \code{scores = "ipw"} gives the inverse propensity form, with no outcome models.
+Scores made elsewhere are used as they are, and must be on the outcome's scale. Neither has
+prognostic adjustment. The two samples count as independent, so \code{historical} must not hold the
+experiment's own rows.
 }
 
 \examples{

@@ -34,7 +34,7 @@ designs <- list(
 )
 figures <- vapply(seq_along(designs), function(index) {
   set.seed(index)
-  table <- simulate_borrowing(designs[[index]], 0, max_bias = c(0, Inf), runs = runs_wanted(2000))
+  table <- simulate_borrowing(designs[[index]], 0, max_bias = c(0, Inf), runs = runs_wanted(6000))
   c(table$coverage[c(1, 3, 2)], table$relative_width[3:2])
 }, c(edo_cover = 0, cover = 0, bound_0_cover = 0, width = 0, bound_0_width = 0))
 print(data.frame(round(t(figures), 4), row.names = names(designs)))
