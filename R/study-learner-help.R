@@ -68,14 +68,15 @@
 #'
 #' | Design | Regret, additive | Regret, grf | Difference | Coverage |
 #' |---|---|---|---|---|
-#' | Trial, additive | 0.027 (0.002) | 0.031 (0.002) | -0.004 (0.002) |  |
+#' | Trial, additive | 0.027 (0.002) | 0.030 (0.002) | -0.003 (0.003) |  |
 #' | Trial, products | 0.014 (0.002) | 0.019 (0.004) | -0.004 (0.003) |  |
-#' | Trial, steps | 0.019 (0.003) | 0.021 (0.003) | -0.001 (0.002) |  |
-#' | Trial, three-way | 0.018 (0.003) | 0.015 (0.002) | 0.003 (0.003) |  |
-#' | Confounded, additive | 0.032 (0.003) | 0.037 (0.004) | -0.005 (0.004) | 0.954 (0.007) |
-#' | Confounded, products | 0.022 (0.003) | 0.043 (0.004) | -0.021 (0.006) | 0.949 (0.007) |
-#' | Confounded, threshold | 0.029 (0.002) | 0.033 (0.002) | -0.004 (0.002) | 0.949 (0.007) |
-#' | Confounded, steps | 0.022 (0.003) | 0.021 (0.002) | 0.001 (0.002) | 0.954 (0.007) |
+#' | Trial, steps | 0.017 (0.002) | 0.020 (0.003) | -0.003 (0.002) |  |
+#' | Trial, three-way | 0.017 (0.002) | 0.015 (0.002) | 0.002 (0.001) |  |
+#' | Confounded, additive | 0.031 (0.003) | 0.037 (0.004) | -0.007 (0.004) | 0.962 (0.006) |
+#' | Confounded, products | 0.020 (0.002) | 0.043 (0.004) | -0.023 (0.006) | 0.967 (0.006) |
+#' | Confounded, threshold | 0.028 (0.002) | 0.032 (0.003) | -0.004 (0.001) | 0.953 (0.007) |
+#' | Confounded, steps | 0.020 (0.003) | 0.017 (0.003) | 0.002 (0.002) | 0.963 (0.006) |
+#' | Confounded, three-way | 0.018 (0.002) | 0.018 (0.002) | 0.000 (0.002) | 0.981 (0.004) |
 #'
 #' With known propensities the default fits no interaction of three covariates, as in the three-way
 #' design. That costs only precision.

@@ -83,14 +83,15 @@ runs. Coverage is that of the default scores' 95\% interval for the mean effect,
 Monte Carlo standard errors are in brackets. The script is \code{simulations/nuisance-regret.R} in the
 source repository.\tabular{lllll}{
    Design \tab Regret, additive \tab Regret, grf \tab Difference \tab Coverage \cr
-   Trial, additive \tab 0.027 (0.002) \tab 0.031 (0.002) \tab -0.004 (0.002) \tab  \cr
+   Trial, additive \tab 0.027 (0.002) \tab 0.030 (0.002) \tab -0.003 (0.003) \tab  \cr
    Trial, products \tab 0.014 (0.002) \tab 0.019 (0.004) \tab -0.004 (0.003) \tab  \cr
-   Trial, steps \tab 0.019 (0.003) \tab 0.021 (0.003) \tab -0.001 (0.002) \tab  \cr
-   Trial, three-way \tab 0.018 (0.003) \tab 0.015 (0.002) \tab 0.003 (0.003) \tab  \cr
-   Confounded, additive \tab 0.032 (0.003) \tab 0.037 (0.004) \tab -0.005 (0.004) \tab 0.954 (0.007) \cr
-   Confounded, products \tab 0.022 (0.003) \tab 0.043 (0.004) \tab -0.021 (0.006) \tab 0.949 (0.007) \cr
-   Confounded, threshold \tab 0.029 (0.002) \tab 0.033 (0.002) \tab -0.004 (0.002) \tab 0.949 (0.007) \cr
-   Confounded, steps \tab 0.022 (0.003) \tab 0.021 (0.002) \tab 0.001 (0.002) \tab 0.954 (0.007) \cr
+   Trial, steps \tab 0.017 (0.002) \tab 0.020 (0.003) \tab -0.003 (0.002) \tab  \cr
+   Trial, three-way \tab 0.017 (0.002) \tab 0.015 (0.002) \tab 0.002 (0.001) \tab  \cr
+   Confounded, additive \tab 0.031 (0.003) \tab 0.037 (0.004) \tab -0.007 (0.004) \tab 0.962 (0.006) \cr
+   Confounded, products \tab 0.020 (0.002) \tab 0.043 (0.004) \tab -0.023 (0.006) \tab 0.967 (0.006) \cr
+   Confounded, threshold \tab 0.028 (0.002) \tab 0.032 (0.003) \tab -0.004 (0.001) \tab 0.953 (0.007) \cr
+   Confounded, steps \tab 0.020 (0.003) \tab 0.017 (0.003) \tab 0.002 (0.002) \tab 0.963 (0.006) \cr
+   Confounded, three-way \tab 0.018 (0.002) \tab 0.018 (0.002) \tab 0.000 (0.002) \tab 0.981 (0.004) \cr
 }
 
 
