@@ -178,6 +178,10 @@ Ramp Sample::ramp(const Factor& factor) const {
 
 void Sample::evaluate(const Factor& factor, std::size_t block, Strip& out) const {
   const double* z = &covariates[factor.column].z[block * kBlockRows];
+  // The processor cannot follow so many columns by itself, so ask for this one's next block.
+  if (block + 1 < blocks()) {
+    for (std::size_t i = 0; i < kBlockRows; i += 8) __builtin_prefetch(z + kBlockRows + i, 0, 2);
+  }
   if (factor.part == 0) {
     std::copy_n(z, kBlockRows, out.begin());
   } else {
