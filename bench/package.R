@@ -53,7 +53,7 @@ calls <- alist(
   value_cross_validated = policy_value(fit, study, baseline = 0),
   stability_10 = stability <- policy_stability(fit, study, resamples = 10),
   bonus_path_3 = bonuses <- bonus_path(study, bonuses = c(0, 0.1, 0.2)),
-  budget_path_3 = budgets <- budget_path(study, budgets = c(0.2, 0.4, 0.6)),
+  budget_path_2 = budgets <- budget_path(study, budgets = c(0.3, 1)),
   predict = predict(fit, data),
   reports = list(report(fit), report(safe), tidy(fit), glance(fit), as_sql(fit)),
   stability_reports = list(utils::capture.output(stability), tidy(stability)),

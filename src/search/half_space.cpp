@@ -92,7 +92,9 @@ class Climber {
   void anneal() {
     const double sharpest = 1 / std::sqrt(static_cast<double>(margins_.n_elem));
     arma::vec velocity(beta_.n_elem, arma::fill::zeros);
-    for (; width_ > sharpest; width_ *= kCooling) {
+    // A large sample has a smoother landscape, so it needs no more steps to reach its finer width.
+    const double cooling = std::min(kCooling, std::pow(sharpest / width_, 1.0 / kMostSteps));
+    for (; width_ > sharpest; width_ *= cooling) {
       const arma::vec pull = design_.scores / arma::square(1 + arma::square(margins_ / width_));
       const arma::vec gradient = design_.moments(pull);
       velocity = 0.7 * velocity + arma::normalise(gradient - arma::dot(gradient, beta_) * beta_);
@@ -119,6 +121,7 @@ class Climber {
  private:
   static constexpr double kWidths[] = {0.6, 0.3, 0.15};
   static constexpr double kCooling = 0.95;
+  static constexpr double kMostSteps = 70;
 
   arma::vec any_direction() {
     arma::vec direction(design_.z.n_cols);
