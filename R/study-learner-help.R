@@ -32,7 +32,8 @@
 #'
 #' @section With estimated propensities:
 #' A pattern that both the propensity and the outcome models miss biases the scores. So in each fold
-#' the additive learner searches their residuals together, over the 10 columns that matter most, for:
+#' the additive learner searches their residuals together, over the 10 columns that matter most. It
+#' looks for:
 #'
 #' * products of two or three columns;
 #' * cells made by three or four cuts, such as an eligibility rule;

@@ -3,13 +3,15 @@
 # models are cross-fitted, or, given the study `train`, see its rows alone.
 nuisance_fits <- function(part, train = NULL, debias = FALSE) {
   estimated <- is.null(part$propensity)
-  if (is.null(train) && (estimated || needs_outcome_models(part))) {
-    check_arms_in_folds(part$treated, part$fold, part$labels)
-  }
-  debias <- debias && estimated && part$scores == "dr"
-  if (estimated && is.null(train) && identical(part$learner, "additive")) {
-    return(joint_fits(part, debias))
-  }
+  if (!estimated && !needs_outcome_models(part)) return(list())
+  if (!is.null(train)) return(separate_fits(part, train, debias = FALSE))
+  check_arms_in_folds(part$treated, part$fold, part$labels)
+  debias <- all(debias, estimated, part$scores == "dr")
+  if (estimated && identical(part$learner, "additive")) return(joint_fits(part, debias))
+  separate_fits(part, NULL, debias)
+}
+
+separate_fits <- function(part, train, debias) {
   regress <- nuisance_regression(part, train)
   source <- train %||% part
   arm_fit <- function(arm) {
@@ -17,14 +19,14 @@ nuisance_fits <- function(part, train = NULL, debias = FALSE) {
     if (debias) fitted + regress(part$y - fitted, part$treated == arm, "light") else fitted
   }
   list(
-    propensity = if (estimated) regress(source$treated, TRUE),
+    propensity = if (is.null(part$propensity)) regress(source$treated, TRUE),
     outcomes = if (needs_outcome_models(part)) lapply(0:1, arm_fit)
   )
 }
 
 needs_outcome_models <- function(study) study$scores %in% c("dr", "effects")
 
-# Also seeks the interactions, of any order, that confound the arms; see src/confounding/.
+# Also seeks the interactions that confound the arms, and gives `covariances` if asked to `debias`.
 joint_fits <- function(study, debias) {
   fits <- cross_fit_jointly_cpp(
     encode(new_encoder(study$x), study$x), study$y, study$treated, study$weights,
