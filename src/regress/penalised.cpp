@@ -2,6 +2,8 @@
 
 #include <RcppArmadillo.h>
 
+#include <stdexcept>
+
 #include "regress/likelihood.h"
 
 namespace safepolicy::regress {
@@ -64,7 +66,6 @@ void bound_penalties(Design& design, const Quadratic& quadratic, double most) {
 // The step to the penalised minimum. The penalties follow the update of Fellner and Schall (Wood
 // and Fasiolo, 2017): dispersion times degrees of freedom over the sum of squared coefficients.
 arma::vec tuned_step(Design& design, const Quadratic& quadratic, const Runner& runner) {
-  arma::vec step(quadratic.origin.n_elem, arma::fill::zeros);
   arma::vec last_freedom(design.penalties.size(), arma::fill::value(-1));
   // A group that was shrunk away gets another chance, from half way.
   bound_penalties(design, quadratic, quadratic.total_weight());
@@ -74,9 +75,10 @@ arma::vec tuned_step(Design& design, const Quadratic& quadratic, const Runner& r
     const arma::vec penalties = term_penalties(design);
     arma::mat inverse = quadratic.information;
     inverse.diag() += penalties;
-    if (!arma::inv_sympd(inverse, inverse)) return step;
+    // The least penalty keeps this matrix well conditioned, so only a NaN can make it fail.
+    if (!arma::inv_sympd(inverse, inverse)) throw std::runtime_error("A regression failed.");
     const arma::vec gradient = quadratic.score - penalties % quadratic.origin;
-    step = inverse * gradient;
+    arma::vec step = inverse * gradient;
 
     const arma::vec freedom = group_sums(design, 1 - penalties % inverse.diag());
     const bool settled = arma::abs(freedom - last_freedom).max() < kFreedomTolerance;

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <stdexcept>
 #include <vector>
 
 namespace safepolicy {
@@ -23,7 +24,10 @@ inline double quantise(std::vector<double>& values, double largest, double total
 
 inline double quantise(std::vector<double>& values) {
   double largest = 0;
-  for (const double value : values) largest = std::max(largest, std::abs(value));
+  for (const double value : values) {
+    if (!std::isfinite(value)) throw std::invalid_argument("A search needs finite scores.");
+    largest = std::max(largest, std::abs(value));
+  }
   double total = 0;
   for (const double value : values) total += std::abs(value / largest);
   return quantise(values, largest, total);

@@ -45,7 +45,7 @@ test_that("the bounds on pairs of covariates hide no quadrant among many rows", 
   set.seed(5)
   cases <- repeat_cases(20, function() {
     data <- cbind(random_covariates(120, 2), x3 = random_column(120, "real"))
-    scores <- random_scores(120) + 3 * (data$x3 > 0 & rank(data$x1) > 50) - 1
+    scores <- random_scores(120) + 3 * (rank(data$x3) > 60 & rank(data$x1) > 50) - 1
     single <- all_thresholds(data)
     found <- best_rule(quadrant_rules(), frame_of(data), scores)
     data.frame(value = found$value, best = max(crossprod(single, scores * single)))
