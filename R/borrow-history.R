@@ -28,6 +28,7 @@ read_history <- function(study, historical, settings) {
       i = "If they are clustered, it needs {min_historical_clusters} clusters or more."
     ))
   }
+  check_scale(history$y, "The historical outcome")
   check_history_varies(study, history$y)
   history
 }

@@ -76,6 +76,20 @@ check_probability <- function(value, name = deparse(substitute(value))) {
   }
 }
 
+# Between this size and its inverse, fourth powers neither overflow nor vanish.
+max_scale <- 1e50
+
+# `what` starts the message, as plain text.
+check_scale <- function(values, what) {
+  size <- max(0, values, -min(0, values, na.rm = TRUE), na.rm = TRUE)
+  if (size > max_scale || (size > 0 && size < 1 / max_scale)) {
+    refuse(c(
+      "{what} must be on a scale from {1 / max_scale} to {max_scale}, not {signif(size, 3)}.",
+      i = "Rescale it. If that value is a code for a missing one, make it {.code NA}."
+    ))
+  }
+}
+
 check_flag <- function(value, name = deparse(substitute(value))) {
   if (!rlang::is_bool(value)) refuse_argument(name, "TRUE or FALSE", value)
 }

@@ -20,10 +20,7 @@ level_terms <- function(values) {
 }
 
 number_terms <- function(values, name) {
-  size <- max(0, abs(values), na.rm = TRUE)
-  if (size > 0 && abs(log10(size)) > 50) {
-    refuse("Linear rules need {.var {name}} on a scale from 1e-50 to 1e50, not {size}. Rescale it.")
-  }
+  check_scale(values, sprintf("For linear rules, `%s`", name))
   missing <- is.na(values)
   fill <- if (all(missing)) 0 else stats::median(values[!missing])
   terms <- list(replace(values, missing, fill), as.double(missing))

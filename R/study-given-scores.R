@@ -13,6 +13,7 @@ read_score_recipe <- function(scores, y, treated, labels, kept) {
   }
   scores <- unname(control_first(scores, labels)[kept, , drop = FALSE])
   check_role(rowSums(scores), "scores", "finite", is.finite, kept)
+  check_scale(scores, "`scores`")
   list(scores = c("effects", "given")[ncol(scores)], given_scores = scores)
 }
 

@@ -29,10 +29,11 @@ predict_custom <- function(predictor, x) {
       x = "For {nrow(x)} row{?s} it gave {describe_value(fitted)}."
     ))
   }
-  if (!all(is.finite(fitted))) {
+  wild <- sum(is.na(fitted) | abs(fitted) > 1e10 * max_scale)
+  if (wild > 0) {
     refuse(c(
       "The function that {.arg learner} returns must give finite numbers.",
-      x = "It gave {sum(!is.finite(fitted))} missing or infinite value{?s} for {nrow(x)} row{?s}.",
+      x = "It gave {wild} missing, infinite or vast value{?s} for {nrow(x)} row{?s}.",
       i = "Columns of {.arg x} can be constant or collinear, which gives some models NA slopes."
     ))
   }

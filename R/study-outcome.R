@@ -51,7 +51,8 @@ read_yes_no <- function(values, name) {
 # The outcome's two values, or NULL if it has more.
 two_levels <- function(y) if (all(y == min(y) | y == max(y))) range(y)
 
-check_varies <- function(y, name) {
+check_outcome <- function(y, name) {
+  check_scale(y, sprintf("The outcome `%s`", name))
   if (all(y == y[1])) {
     refuse("The outcome {.var {name}} is {y[1]} in every row, so neither arm can do better.")
   }

@@ -70,14 +70,29 @@ empty_rows <- function(data, candidates) {
 read_roles <- function(roles, row_numbers) {
   check_role(
     roles$propensity, "propensity", "strictly between 0 and 1 (0.5 for 50%)",
-    function(chance) chance > 0 & chance < 1, row_numbers
+    function(chance) chance > 1 / max_scale & chance < 1, row_numbers
   )
   check_role(roles$weights, "weights", "zero or more", function(w) w >= 0, row_numbers)
-  check_role(roles$cost, "cost", "finite", is.finite, row_numbers)
+  check_role(
+    roles$cost, "cost", paste("finite, and at most", max_scale, "in size"),
+    function(cost) abs(cost) <= max_scale, row_numbers
+  )
+  if (!is.null(roles$weights)) check_weights_spread(roles$weights, row_numbers)
   weights <- as.double(roles$weights %||% rep(1, length(row_numbers)))
   list(
     propensity = roles$propensity, weights = weights / mean(weights),
     cluster = as_groups(roles$cluster, "cluster", row_numbers),
     cost = as.double(roles$cost %||% numeric(length(row_numbers)))
   )
+}
+
+# A part or a fold would hold just one row that counts, and one row has no standard error.
+check_weights_spread <- function(weights, row_numbers) {
+  counted <- which(weights > 1e-9 * max(weights))
+  if (length(counted) <= min(10, length(weights) / 2)) {
+    refuse(c(
+      "{.arg weights} leaves only {describe_rows(row_numbers[counted])} with any real weight.",
+      i = "The others are a billion times smaller. Check for a code that stands for a missing one."
+    ))
+  }
 }

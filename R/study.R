@@ -28,7 +28,7 @@
 #'
 #' @param formula A formula, `outcome ~ covariates`. `.` is every column that has no other role,
 #'   and `y ~ 1` is valid. The outcome is numeric, logical or yes/no; for other labels name the
-#'   event, as in `status == "alive" ~ age`.
+#'   event, as in `status == "alive" ~ age`. Its largest size must be from `1e-50` to `1e50`.
 #' @param data A data frame. Wholly empty rows are ignored.
 #' @param treatment A string: the name of the column that holds the two arms.
 #' @param treated The treated arm's label. Not needed for 0/1 or logical arms.
@@ -42,7 +42,7 @@
 #'   `function(x, y, weights)` of a numeric matrix that returns a `function(x)`. See
 #'   [nuisance_learners].
 #' @param weights Sampling weights: a numeric vector or a column's name. Rows of weight zero are
-#'   dropped.
+#'   dropped. Weights under which ten rows or fewer dwarf the rest a billionfold are refused.
 #' @param cluster Groups of rows that are not independent: a vector or a column's name. Standard
 #'   errors respect them, and none straddles a split or a fold.
 #' @param cost The cost of treating a row, in the outcome's units: one number, a numeric vector or
@@ -93,7 +93,7 @@ policy_study <- function(formula, data, treatment, treated = NULL, propensity = 
 
   study <- c(
     list(
-      y = check_varies(keep(y), outcome_name), treated = arms$treated, labels = arms$labels,
+      y = check_outcome(keep(y), outcome_name), treated = arms$treated, labels = arms$labels,
       outcome = outcome_name, outcome_expr = outcome, treatment = treatment,
       sign = if (maximize) 1 else -1, learner = learner, kept = kept, data_rows = nrow(data),
       outcome_labels = outcome_labels(outcome, data),

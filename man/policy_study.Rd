@@ -23,7 +23,7 @@ policy_study(
 \arguments{
 \item{formula}{A formula, \code{outcome ~ covariates}. \code{.} is every column that has no other role,
 and \code{y ~ 1} is valid. The outcome is numeric, logical or yes/no; for other labels name the
-event, as in \code{status == "alive" ~ age}.}
+event, as in \code{status == "alive" ~ age}. Its largest size must be from \code{1e-50} to \code{1e50}.}
 
 \item{data}{A data frame. Wholly empty rows are ignored.}
 
@@ -44,7 +44,7 @@ scores, as from \code{grf::get_scores()}; or a fitted \code{grf::causal_forest()
 \link{nuisance_learners}.}
 
 \item{weights}{Sampling weights: a numeric vector or a column's name. Rows of weight zero are
-dropped.}
+dropped. Weights under which ten rows or fewer dwarf the rest a billionfold are refused.}
 
 \item{cluster}{Groups of rows that are not independent: a vector or a column's name. Standard
 errors respect them, and none straddles a split or a fold.}

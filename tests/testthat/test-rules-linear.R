@@ -94,5 +94,5 @@ test_that("the dimension counts the terms, and too many are refused", {
   expect_error(check_linear_size(1e6, 200), "1000000 rows of 200 terms")
   expect_error(check_linear_size(2000, 1001), "1,000 terms")
   huge <- frame_of(data.frame(a = 1:3, b = c(1, 1e200, 2)))
-  expect_error(best_rule(linear_rules(), huge, c(1, -1, 1)), "`b` on a scale")
+  expect_error(best_rule(linear_rules(), huge, c(1, -1, 1)), "`b` must be on a scale")
 })

@@ -22,5 +22,5 @@ test_that("a learner that breaks its contract is told how", {
   expect_error(fit_and_predict(function(...) function(x) stop("no"), x, y), "while predicting")
   expect_error(fit_and_predict(giving(1), x, y), "For 4 rows it gave 1")
   expect_error(fit_and_predict(giving(factor(y)), x, y), "gave a factor")
-  expect_error(fit_and_predict(giving(c(1, NA, Inf, 1)), x, y), "2 missing or infinite")
+  expect_error(fit_and_predict(giving(c(1, NA, Inf, -1e200)), x, y), "3 missing, infinite")
 })

@@ -242,3 +242,26 @@ test_that("scores made elsewhere are used as given", {
   expect_equal(effects(data, scores = rewards), grf::get_scores(forest))
   expect_refusal(toy_study(data[400:1, ], scores = forest), "another outcome")
 })
+
+test_that("intervals scale with the outcome up to the stated limits, and are refused beyond", {
+  data <- toy_trial()
+  history <- subset(toy_trial(seed = 2), arm == 0)
+  scaled <- function(data, scale) transform(data, y = scale * y)
+  limits <- function(scale) {
+    study <- toy_study(scaled(data, scale))
+    value <- policy_value(~ x1 > 0, study, baseline = 0)
+    borrowed <- borrow_ate(study, scaled(history, scale), max_bias = 0.1 * scale)
+    c(value$conf.low, value$conf.high, confint(borrowed)) / scale
+  }
+  for (scale in c(1e-49, 1e49)) expect_equal(limits(scale), limits(1), tolerance = 1e-6)
+  for (scale in c(1e-160, 1e160)) {
+    expect_refusal(limits(scale), "`y` must be on a scale")
+    expect_refusal(toy_study(data, scores = scale * data$y), "`scores` must be on a scale")
+    expect_refusal(borrow_ate(toy_study(data), scaled(history, scale)), "historical outcome must")
+  }
+  expect_refusal(toy_study(data, cost = 1e160), "at most 1e\\+50")
+  expect_refusal(toy_study(data, propensity = 1e-300), "strictly between")
+  expect_refusal(toy_study(data, weights = replace(rep(1, 400), 7, 1e37)), "only row 7")
+  expect_s3_class(toy_study(data, weights = dnorm(data$x1, sd = 0.05)), "policy_study")
+  expect_error(best_rule(threshold_rules(), toy_study(data)$x, c(NaN, data$y[-1])), "finite")
+})
