@@ -33,6 +33,10 @@ power_sums_cpp <- function(effect, gap, scale) {
     .Call(`_safepolicy_power_sums_cpp`, effect, gap, scale)
 }
 
+crowded_ranges_cpp <- function(values) {
+    .Call(`_safepolicy_crowded_ranges_cpp`, values)
+}
+
 fit_regression_cpp <- function(x, y, weights, cluster, training, learner, threads) {
     .Call(`_safepolicy_fit_regression_cpp`, x, y, weights, cluster, training, learner, threads)
 }

@@ -39,7 +39,8 @@ balance_table <- function(terms, history) {
   own <- means(terms$study)
   old <- means(history)
   scaler <- terms$reader$scaler
-  list2DF(lapply(FUN = unname, list(
+  shown <- which(!as.logical(unlist(lapply(encoder, is_zoom))))
+  list2DF(lapply(FUN = function(column) unname(column[shown]), list(
     covariate = as.character(names(scaler$centre)), experiment = own, historical = old,
     before = (old - own) / scaler$spread, after = terms$overlap$imbalance
   )))

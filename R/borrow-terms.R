@@ -76,7 +76,7 @@ history_terms <- function(terms, history, settings) {
   terms$obstacle <- names(which.min(vapply(inside, sum, numeric(1))))
   terms$sizes <- c(given = study_size(history), alike = study_size(alike))
   if (!is_enough_history(alike)) return(terms)
-  encoder <- new_encoder(study$x)
+  encoder <- learner_encoder(study$x, study$learner)
   designs <- lapply(list(study$x, alike$x), encode, encoder = encoder)
   scaler <- new_scaler(designs[[1]])
   terms$features <- lapply(designs, new_features, scaler)

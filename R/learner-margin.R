@@ -96,7 +96,7 @@ refine_by_cells <- function(remainder, names, otherwise) {
 }
 
 refine_by_effect <- function(remainder, names, learner) {
-  encoder <- new_encoder(remainder$x, names)
+  encoder <- learner_encoder(remainder$x, learner, names)
   design <- encode(encoder, remainder$x)
   model <- fit_learner(learner, design, remainder$effect, remainder$weights, remainder$cluster)
   if (is.function(model$fit)) {

@@ -66,17 +66,16 @@ covariate_sql <- function(pieces, before, coding, column, quote) {
   }
   column <- paste0("(", column, ")")
   if (is.null(coding$table)) {
-    of_number <- pieces[piece_columns(pieces) == before + 1]
-    knots <- sort(unique(unlist(lapply(of_number, `[[`, "knots"))))
-    if (length(knots) == 0) knots <- 0
-    values <- total(cbind(knots, 0))
+    at <- function(numbers) total(matrix(encode_column(coding, numbers), length(numbers)))
+    knots <- number_knots(pieces, before, coding)
+    values <- at(knots)
     slopes <- diff(values) / diff(knots)
     sloping <- sprintf(
       "%s + %s * (%s - %s)", model_number(values[-1]), model_number(slopes), column,
       model_number(knots[-1])
     )
     tests <- c("IS NULL", paste("<=", model_number(knots)))
-    results <- c(model_number(c(total(cbind(coding$fill, 1)), values[1])), sloping)
+    results <- c(model_number(c(at(NA_real_), values[1])), sloping)
   } else {
     values <- total(coding$table)
     tests <- c(sprintf("= %s", vapply(coding$levels, quote, "")), "IS NULL")
@@ -84,6 +83,16 @@ covariate_sql <- function(pieces, before, coding, column, quote) {
   }
   cases <- paste("WHEN", column, tests, "THEN", results, collapse = " ")
   sprintf("CASE %s ELSE %s END", cases, model_number(values[length(values)]))
+}
+
+# Where the sum of a number's pieces can bend. A zoom's piece is flat beyond the zoom's ends.
+number_knots <- function(pieces, before, coding) {
+  ends <- c(list(c(-Inf, Inf)), if (coding$marked) list(NULL), coding$zooms)
+  knots <- unlist(lapply(pieces, function(piece) {
+    limits <- ends[[piece$column - before]]
+    if (!is.null(limits)) pmin(pmax(piece$knots, limits[1]), limits[2])
+  }))
+  sort(unique(knots %||% 0))
 }
 
 # Brackets keep two minus signs from starting a comment; the exponent rules out integer arithmetic.

@@ -34,19 +34,23 @@ pilot_design <- function(formula, data, n, n_historical, effect, propensity = 0.
   rows <- setdiff(seq_len(nrow(data)), empty_rows(data, seq_len(nrow(data))))
   data$.arm <- replace(rep(NA, nrow(data)), rows, seq_along(rows) %% 2)
   study <- policy_study(formula, data, ".arm", drop_missing = drop_missing)
-  x <- encode(new_encoder(study$x), study$x)
   binary <- all(study$y %in% 0:1)
   if (binary && abs(effect) >= 1) {
     refuse_argument("effect", "a change in chance for a 0/1 outcome, such as 0.05", effect)
   }
+  pilot_sampler(new_pilot(study, binary), n, n_historical, effect, propensity)
+}
+
+new_pilot <- function(study, binary) {
+  x <- encode(new_encoder(study$x), study$x)
   names <- make.unique(c("y", "treat", colnames(x)))[-(1:2)]
-  pilot <- list(
+  design <- encode(learner_encoder(study$x, "additive"), study$x)
+  residuals <- study$y - cross_predict("additive", design, study$y, NULL, study$fold)
+  list(
     x = stats::setNames(as.data.frame(x), names), binary = binary,
-    fitted = predict_learner(fit_learner("additive", x, study$y), x),
-    residuals = study$y - cross_predict("additive", x, study$y, NULL, study$fold)
+    fitted = predict_learner(fit_learner("additive", design, study$y), design),
+    residuals = residuals - mean(residuals)
   )
-  pilot$residuals <- pilot$residuals - mean(pilot$residuals)
-  pilot_sampler(pilot, n, n_historical, effect, propensity)
 }
 
 pilot_sampler <- function(pilot, n, n_historical, effect, propensity) {

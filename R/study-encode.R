@@ -8,6 +8,22 @@ new_encoder <- function(x, names = base::names(x$specs)) {
   })
 }
 
+# The additive learner also gets zooms: further columns, each of which holds a number within a
+# narrow range that many of its values crowd. Far values, such as codes, then hide nothing.
+learner_encoder <- function(x, learner, names = base::names(x$specs)) {
+  encoder <- new_encoder(x, names)
+  if (!identical(learner, "additive")) return(encoder)
+  Map(function(coding, name) {
+    zooms <- if (is.null(coding$table)) crowded_ranges_cpp(frame_column(x, name))
+    if (length(zooms) == 0) return(coding)
+    coding$labels <- c(coding$labels, paste0(name, "_zoom", seq_along(zooms)))
+    c(coding, list(zooms = zooms))
+  }, encoder, base::names(encoder))
+}
+
+# For each of a covariate's encoded columns.
+is_zoom <- function(coding) rev(seq_along(coding$labels)) <= length(coding$zooms)
+
 encode <- function(encoder, x) {
   labels <- lapply(encoder, `[[`, "labels")
   owner <- rep(seq_along(labels), lengths(labels))
@@ -57,8 +73,9 @@ encode_column <- function(coding, column) {
     rows[is.na(rows)] <- known + 1L
     return(coding$table[rows, ])
   }
-  if (!coding$marked && !anyNA(column)) return(column)
+  if (length(coding$labels) == 1 && !anyNA(column)) return(column)
   missing <- is.na(column)
   column[missing] <- coding$fill
-  if (coding$marked) c(column, missing) else column
+  zoomed <- lapply(coding$zooms, function(ends) pmin.int(pmax.int(column, ends[1]), ends[2]))
+  unlist(c(list(column, if (coding$marked) missing), zoomed), use.names = FALSE)
 }

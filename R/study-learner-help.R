@@ -25,9 +25,14 @@
 #' 3. A bilinear spline surface in any two of the 10 columns that matter most.
 #' 4. A sharp step in a spline, or a sharp corner in an interaction.
 #'
-#' Neither draws random numbers, nor depends on units, on the order of rows or columns, or on the
-#' number of threads. Lines are continued for half the training range beyond each end of it, and
-#' all is flat from there. Far outliers in a covariate are pulled in. With more than 250 columns
+#' A code such as 999999 for "unknown", or a long tail, can squeeze most values of a covariate into
+#' a sliver of its range. Where a third of them lie within a fortieth of it, the additive learner
+#' also gets a copy of the covariate that is capped around those values. It is still best to turn
+#' codes into `NA`, because rules and the other learners read them as numbers.
+#'
+#' Neither learner draws random numbers, nor depends on units, on the order of rows or columns, or
+#' on the number of threads. Lines are continued for half the training range beyond each end of it,
+#' and all is flat from there. Far outliers in a covariate are pulled in. With more than 250 columns
 #' (500, given 20 rows a column), only those with a clear effect enter.
 #'
 #' @section With estimated propensities:

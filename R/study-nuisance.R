@@ -28,9 +28,10 @@ needs_outcome_models <- function(study) study$scores %in% c("dr", "effects")
 
 # Also seeks the interactions that confound the arms, and gives `covariances` if asked to `debias`.
 joint_fits <- function(study, debias) {
+  design <- encode(learner_encoder(study$x, study$learner), study$x)
   fits <- cross_fit_jointly_cpp(
-    encode(new_encoder(study$x), study$x), study$y, study$treated, study$weights,
-    renumber(study$cluster), renumber(study$fold), debias, default_threads()
+    design, study$y, study$treated, study$weights, renumber(study$cluster), renumber(study$fold),
+    debias, default_threads()
   )
   fits[c("propensity", if (needs_outcome_models(study)) "outcomes", if (debias) "covariances")]
 }
@@ -38,7 +39,7 @@ joint_fits <- function(study, debias) {
 # Returns a function that predicts for `part` what it learns of `y` on the rows where `use` holds.
 # The covariates are encoded once, and only if a model needs them.
 nuisance_regression <- function(part, train) {
-  delayedAssign("encoder", new_encoder((train %||% part)$x))
+  delayedAssign("encoder", learner_encoder((train %||% part)$x, part$learner))
   delayedAssign("design", encode(encoder, part$x))
   delayedAssign("train_design", encode(encoder, train$x))
   function(y, use, learner = part$learner) {

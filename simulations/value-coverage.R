@@ -3,14 +3,15 @@ library(safepolicy)
 runs <- as.integer(c(commandArgs(TRUE), 1000)[1])
 
 design <- function(n = 500, signal = 0.5, treated = 0.5, size = 1, weighted = FALSE,
-                   spend = FALSE, chance = NULL, base = function(x) 0) {
+                   spend = FALSE, chance = NULL, base = function(x) 0, coded = 0) {
   as.list(environment())
 }
 
 in_box <- function(x) x$x1 > -0.5 & x$x2 > 0 & x$x3 > 0
 curved <- function(x) sin(2 * x$x1) + abs(x$x2) - 0.8
 
-# A design with a `chance` is observational, and `base` is what else moves its outcome.
+# A design with a `chance` is observational, and `base` is what else moves its outcome. The
+# share `coded` of the rows have an ordinary `x2`, which is recorded as 999999.
 designs <- list(
   "effect" = design(), "pure noise" = design(signal = 0), "100 rows" = design(n = 100),
   "arms 90 to 10" = design(treated = 0.9),
@@ -21,19 +22,23 @@ designs <- list(
   "curves, 200 rows" = design(n = 200, chance = function(x) plogis(0.7 * curved(x)), base = curved),
   "three-way box" = design(
     n = 1000, chance = function(x) 0.3 + 0.4 * in_box(x), base = function(x) 2 * in_box(x)
-  )
+  ),
+  "coded confounder" = design(n = 1000, chance = function(x) plogis(x$x2), coded = 0.1)
 )
 
 covariates <- function(n) data.frame(x1 = rnorm(n), x2 = rnorm(n), x3 = rnorm(n))
 
 draw_study <- function(d) {
   data <- covariates(d$n)
+  unknown <- seq_len(d$coded * d$n)
+  data$x2[unknown] <- 0
   data$group <- (seq_len(d$n) - 1) %/% d$size + 1
   chance <- if (is.null(d$chance)) d$treated else d$chance(data)
   data$arm <- rbinom(max(data$group), 1, chance)[data$group]
   noise <- rnorm(d$n) + (d$size > 1) * 0.5 * rnorm(max(data$group))[data$group]
   data$y <- d$base(data) + data$x2 + sin(data$x3) + data$arm * d$signal * data$x1 + noise
   if (d$spend) data$y <- rbinom(d$n, 1, 0.03) * rlnorm(d$n, 4, 0.8)
+  data$x2[unknown] <- 999999
   policy_study(y ~ x1 + x2 + x3, data, "arm",
     propensity = if (is.null(d$chance)) chance, cluster = if (d$size > 1) "group",
     weights = if (d$weighted) rlnorm(d$n)

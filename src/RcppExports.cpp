@@ -107,6 +107,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// crowded_ranges_cpp
+Rcpp::List crowded_ranges_cpp(const Rcpp::NumericVector& values);
+RcppExport SEXP _safepolicy_crowded_ranges_cpp(SEXP valuesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type values(valuesSEXP);
+    rcpp_result_gen = Rcpp::wrap(crowded_ranges_cpp(values));
+    return rcpp_result_gen;
+END_RCPP
+}
 // fit_regression_cpp
 Rcpp::List fit_regression_cpp(const Rcpp::NumericMatrix& x, const Rcpp::NumericVector& y, const Rcpp::NumericVector& weights, const Rcpp::IntegerVector& cluster, const Rcpp::IntegerVector& training, const std::string& learner, int threads);
 RcppExport SEXP _safepolicy_fit_regression_cpp(SEXP xSEXP, SEXP ySEXP, SEXP weightsSEXP, SEXP clusterSEXP, SEXP trainingSEXP, SEXP learnerSEXP, SEXP threadsSEXP) {
@@ -342,6 +352,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_safepolicy_feature_gram_cpp", (DL_FUNC) &_safepolicy_feature_gram_cpp, 3},
     {"_safepolicy_feature_index_cpp", (DL_FUNC) &_safepolicy_feature_index_cpp, 2},
     {"_safepolicy_power_sums_cpp", (DL_FUNC) &_safepolicy_power_sums_cpp, 3},
+    {"_safepolicy_crowded_ranges_cpp", (DL_FUNC) &_safepolicy_crowded_ranges_cpp, 1},
     {"_safepolicy_fit_regression_cpp", (DL_FUNC) &_safepolicy_fit_regression_cpp, 7},
     {"_safepolicy_predict_regression_cpp", (DL_FUNC) &_safepolicy_predict_regression_cpp, 3},
     {"_safepolicy_cross_predict_regression_cpp", (DL_FUNC) &_safepolicy_cross_predict_regression_cpp, 8},

@@ -5,6 +5,7 @@
 
 #include "bindings_columns.h"
 #include "confounding/joint.h"
+#include "regress/crowds.h"
 #include "regress/fit.h"
 
 namespace {
@@ -104,6 +105,13 @@ regress::Model as_model(const Rcpp::List& list) {
 }
 
 }  // namespace
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List crowded_ranges_cpp(const Rcpp::NumericVector& values) {
+  return list_of(regress::crowded_ranges(values.begin(), values.size()), [](regress::Range range) {
+    return Rcpp::NumericVector{range.lower, range.upper};
+  });
+}
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::List fit_regression_cpp(const Rcpp::NumericMatrix& x, const Rcpp::NumericVector& y,

@@ -7,6 +7,7 @@ if (file.exists(file)) stop(file, " records a released format, so it must not ch
 
 data <- transform(toy_trial(300), band = ordered(ceiling(3 * x2)))
 data$x2[1:20] <- NA
+data$x1[21:40] <- 9999
 study <- toy_study(data, y ~ x1 + log(x2) + site + band)
 mine <- finite_rules(formula = ~ x1 > 0 & site != "d", fun = function(d) d$x1 > 0)
 policies <- list(
@@ -20,6 +21,7 @@ policies <- list(
   safe = safe_policy(study, function(d) d$x1 < -1)
 )
 history <- transform(toy_trial(600, seed = 2), band = ordered(ceiling(3 * x2)))
+history$x1[21:60] <- 9999
 fits <- c(policies, list(
   borrowed = borrow_ate(study, history[history$arm == 0, ], max_bias = 0.2),
   searched = search_tree(data[c("x1", "x2", "site")], cbind(0, toy_effect(data)))

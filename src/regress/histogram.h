@@ -4,10 +4,16 @@
 #define SAFEPOLICY_REGRESS_HISTOGRAM_H_
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <vector>
 
 namespace safepolicy::regress {
+
+// Whether two values differ by no more than rounding error.
+inline bool is_rounding(double lower, double upper) {
+  return upper - lower <= std::max(1e-14 * std::abs(upper), 1e-290);
+}
 
 // Equal bins; values beyond the ends belong to the outer ones.
 class Grid {
@@ -21,7 +27,8 @@ class Grid {
   int bins() const { return static_cast<int>(last_) + 1; }
   double edge(int bin) const { return lower_ + bin / density_; }
   int bin(double value) const {
-    return static_cast<int>(std::min(std::max((value - lower_) * density_, 0.0), last_));
+    // In this order, std::max() also turns NaN into 0.
+    return static_cast<int>(std::min(std::max(0.0, (value - lower_) * density_), last_));
   }
 
  private:

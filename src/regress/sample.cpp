@@ -12,6 +12,7 @@ constexpr double kExtrapolation = 0.5;
 constexpr double kMiddle = 0.5;
 // A step is a steep ramp, so that rounding in a covariate cannot change a prediction.
 constexpr double kStepReach = 0.005;
+constexpr double kLargest = 4e307;  // Keeps every difference finite, with the margins.
 
 struct Column {
   std::vector<double> values;
@@ -24,7 +25,7 @@ struct Column {
     double least = lower;
     double most = upper;
     for (std::size_t i = 0; i < rows.size(); ++i) {
-      const double value = values[i] = source[rows[i]];
+      const double value = values[i] = std::clamp(source[rows[i]], -kLargest, kLargest);
       least = std::min(least, value);
       most = std::max(most, value);
     }
@@ -35,8 +36,7 @@ struct Column {
     }
   }
 
-  // Differences that are only rounding error do not count.
-  bool constant() const { return upper - lower <= std::max(1e-14 * std::abs(upper), 1e-290); }
+  bool constant() const { return is_rounding(lower, upper); }
 };
 
 // Centres on the weighted mean. An indicator is scaled by its range and not its standard deviation,

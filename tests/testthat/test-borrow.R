@@ -163,3 +163,18 @@ test_that("the NSW estimate stays with the experiment, far from the naive compar
   expect_gt(max(abs(report$balance$before)), 2)
   expect_lt(max(abs(report$balance$after)), 0.25)
 })
+
+test_that("a far code in a covariate hides no difference between the samples", {
+  set.seed(11)
+  rows <- function(n, centre) {
+    x <- replace(rnorm(n, centre), seq_len(n / 10), 999999)
+    data.frame(x = x, treat = 0:1, y = 3 * x * (x < 100) + rnorm(n, sd = 0.3))
+  }
+  data <- rows(600, 0)
+  history <- rows(3000, 0.7)[c("x", "y")]
+  fit <- borrow_ate(policy_study(y ~ x, data, "treat", propensity = 0.5), history, max_bias = 0)
+  expect_lt(max(abs(confint(fit))), 0.1)
+  balance <- summary(fit)$balance
+  expect_identical(balance$covariate, "x")
+  expect_equal(c(balance$experiment, balance$historical), c(mean(data$x), mean(history$x)))
+})

@@ -7,7 +7,7 @@ test_that("a fit is small, holds no rows, and its reports draw no random numbers
   expect_identical(.Random.seed, seed)
   expect_lt(max(rapply(unclass(fit), length)), 500)
   expect_lt(length(serialize(fit, NULL)), 30000)
-  expect_identical(fit$format, 1L)
+  expect_identical(fit$format, fit_format)
 })
 
 test_that("every method answers every generic, and the summary agrees with separate fits", {

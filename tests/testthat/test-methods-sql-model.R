@@ -15,15 +15,18 @@ test_that("a model's SQL gives its predictions, also on rows unlike any it has s
       3 * (a > 0.5) * (b < 1)
   })
   data$a[1:200] <- NA
+  data$a[seq(205, n, 10)] <- -9999
+  data$count[seq(3, n, 10)] <- c(9998, 1e9)
   new <- transform(data[101:500, ], a = 3 * a, b = 10 * b - 5, grade = as.character(grade))
   new[1:5 * 50, ] <- NA
   new$site[1:10 * 30] <- "unseen"
   DBI::dbWriteTable(connection, "new", new)
   x <- covariate_frame(data)
+  expect_length(learner_encoder(x, "additive")$count$zooms, 2)
   columns <- stats::setNames(nm = names(data))
   for (names in list(names(data), "site", character())) {
     for (y in list(rnorm(n, mean), rbinom(n, 1, plogis(mean)), rep(-1, n))) {
-      encoder <- new_encoder(x, names)
+      encoder <- learner_encoder(x, "additive", names)
       model <- fit_learner("additive", encode(encoder, x), y)
       query <- paste("SELECT", learner_sql(model, encoder, columns, quote), "FROM new")
       expected <- predict_learner(model, encode(encoder, prediction_frame(x$specs, new)))

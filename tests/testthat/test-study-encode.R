@@ -30,3 +30,40 @@ test_that("no columns, no rows, one row and a wholly missing column all encode",
   expect_false(anyNA(encode(new_encoder(frame_rows(x, 2), "dose"), x)))
   expect_false(anyNA(encode(new_encoder(frame_rows(x, 3), "sex"), x)))
 })
+
+test_that("the additive learner's zoom holds the real values of a column that has far codes", {
+  set.seed(1)
+  real <- rnorm(300)
+  for (code in list(9999, -1e6, c(-999, 999), 8.99e307)) {
+    coded <- covariate_frame(data.frame(v = c(real, rep_len(code, 700), NA)))
+    design <- encode(learner_encoder(coded, "additive"), coded)
+    expect_identical(colnames(design), c("v", "v_missing", "v_zoom1"))
+    expect_identical(design[, 3], pmin(pmax(design[, 1], min(real)), max(real)))
+    expect_identical(learner_encoder(coded, "linear"), new_encoder(coded))
+  }
+})
+
+test_that("ordinary columns get no zoom", {
+  set.seed(2)
+  for (n in c(30, 3000)) {
+    ordinary <- list(
+      rnorm(n), runif(n), rpois(n, 2), rbinom(n, 1, 0.01), rbinom(n, 1, 0.3) * runif(n),
+      rep(1, n), rep(NA_real_, n), c(0.3, 0.1 + 0.2, rep(5, n))
+    )
+    expect_identical(lengths(lapply(ordinary, crowded_ranges_cpp)), integer(8))
+  }
+})
+
+test_that("a clear crowd is always zoomed, whatever the units and the order of rows", {
+  set.seed(3)
+  narrowest_third <- function(values) min(diff(sort(values), lag = ceiling(length(values) / 3) - 1))
+  ratios <- replicate(100, {
+    values <- rlnorm(sample(20:2000, 1), sdlog = runif(1, 0.1, 3)) * sample(c(-1, 1), 1)
+    zooms <- crowded_ranges_cpp(values)
+    expect_equal(crowded_ranges_cpp(sample(7 * values + 3)), lapply(zooms, function(z) 7 * z + 3))
+    c(diff(range(values)) / narrowest_third(values), length(zooms))
+  })
+  expect_true(all(ratios[2, ratios[1, ] > 60] > 0))
+  expect_true(all(ratios[2, ratios[1, ] < 40] == 0))
+  expect_gt(min(sum(ratios[1, ] > 60), sum(ratios[1, ] < 40)), 10)
+})

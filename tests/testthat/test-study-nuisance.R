@@ -99,3 +99,20 @@ test_that("the allowance for bias follows the outcome's sign", {
   expect_equal(limits(data, maximize = FALSE), reference)
   expect_equal(limits(transform(data, y = -y)), -rev(reference))
 })
+
+test_that("a far code for an unknown confounder gives much the same answer as NA", {
+  set.seed(7)
+  n <- 1500
+  for (code in list(999999, c(-9999, 9999), 8.99e307)) {
+    data <- data.frame(income = replace(rnorm(n), seq_len(n / 10), NA), other = rnorm(n))
+    signal <- ifelse(is.na(data$income), 0, data$income)
+    data$arm <- rbinom(n, 1, plogis(signal))
+    data$y <- 2 * signal + rnorm(n)
+    effect <- function(data) {
+      value <- policy_value(1, policy_study(y ~ income + other, data, "arm"), baseline = 0)
+      c(value$estimate, value$conf.low, value$conf.high)
+    }
+    coded <- transform(data, income = ifelse(is.na(income), code, income))
+    expect_lt(max(abs(effect(coded) - effect(data))), 0.05)
+  }
+})

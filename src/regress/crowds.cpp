@@ -1,0 +1,109 @@
+#include "regress/crowds.h"
+
+#include <algorithm>
+#include <limits>
+#include <optional>
+
+#include "regress/histogram.h"
+
+namespace safepolicy::regress {
+namespace {
+
+// A crowd is a third of the values within a fortieth of the range. Its range reaches eight of its
+// widths to each side, which for normal values is seven standard deviations.
+constexpr double kCrowdShare = 1.0 / 3;
+constexpr double kWidthsInRange = 40;
+constexpr double kReach = 8;
+constexpr std::size_t kMostRanges = 6;
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
+// Ties at either end count once, so that a common code or a mass of zeros is no crowd.
+struct Bin {
+  Range seen{kInfinity, -kInfinity};
+  std::size_t count = 0;
+  std::size_t at_lower = 0;
+  std::size_t at_upper = 0;
+
+  void add(double value) {
+    ++count;
+    if (value <= seen.lower) at_lower = value < seen.lower ? 1 : at_lower + 1;
+    if (value >= seen.upper) at_upper = value > seen.upper ? 1 : at_upper + 1;
+    seen = {std::min(seen.lower, value), std::max(seen.upper, value)};
+  }
+  double mass() const {
+    return seen.lower == seen.upper ? 1 : static_cast<double>(count - at_lower - at_upper + 2);
+  }
+};
+
+using Bins = std::vector<Bin>;
+
+// Those that hold a value, in order.
+Bins occupied_bins(const double* values, std::size_t size, const Range& range) {
+  const Grid grid(range.lower / 2, range.upper / 2, fine_bins(size));  // Halves cannot overflow.
+  Bins bins(grid.bins());
+  for (std::size_t i = 0; i < size; ++i) {
+    const double value = values[i];
+    if (value >= range.lower && value <= range.upper) bins[grid.bin(value / 2)].add(value);
+  }
+  const auto is_empty = [](const Bin& bin) { return bin.count == 0; };
+  bins.erase(std::remove_if(bins.begin(), bins.end(), is_empty), bins.end());
+  return bins;
+}
+
+// The narrowest run of bins that has this mass, if it is narrower than `width`.
+std::optional<Range> narrowest_run(const Bins& bins, double mass, double width) {
+  std::optional<Range> best;
+  double held = 0;
+  for (std::size_t first = 0, last = 0; last < bins.size(); ++last) {
+    for (held += bins[last].mass(); held >= mass; held -= bins[first++].mass()) {
+      const Range run{bins[first].seen.lower, bins[last].seen.upper};
+      if (run.upper - run.lower >= (1 - 1e-9) * width) continue;  // Rounding must not break a tie.
+      width = run.upper - run.lower;
+      best = run;
+    }
+  }
+  return best;
+}
+
+// Removes the bins within reach of a crowd, and returns the range of their values.
+Range take_crowd(Bins& bins, const Range& crowd) {
+  const double reach = (kReach + 1e-6) * (crowd.upper - crowd.lower);
+  const auto is_below = [&](const Bin& bin) { return bin.seen.upper < crowd.lower - reach; };
+  const auto is_not_above = [&](const Bin& bin) { return bin.seen.lower <= crowd.upper + reach; };
+  const auto first = std::partition_point(bins.begin(), bins.end(), is_below);
+  const auto end = std::partition_point(first, bins.end(), is_not_above);
+  const Range taken{first->seen.lower, (end - 1)->seen.upper};
+  bins.erase(first, end);
+  return taken;
+}
+
+void add_crowds(const double* values, std::size_t size, Range range, std::vector<Range>& found) {
+  Bins bins = occupied_bins(values, size, range);
+  double total = 0;
+  for (const Bin& bin : bins) total += bin.mass();
+  const double mass = std::max(2.0, kCrowdShare * total);
+  const double width = range.upper / kWidthsInRange - range.lower / kWidthsInRange;
+  while (found.size() < kMostRanges) {
+    const std::optional<Range> crowd = narrowest_run(bins, mass, width);
+    if (!crowd) return;
+    const Range taken = take_crowd(bins, *crowd);
+    if (!is_rounding(taken.lower, taken.upper)) found.push_back(taken);
+  }
+}
+
+}  // namespace
+
+std::vector<Range> crowded_ranges(const double* values, std::size_t size) {
+  Range whole{kInfinity, -kInfinity};
+  for (std::size_t i = 0; i < size; ++i) {
+    whole = {std::min(whole.lower, values[i]), std::max(whole.upper, values[i])};
+  }
+  std::vector<Range> found;
+  if (whole.lower < whole.upper) add_crowds(values, size, whole, found);
+  for (std::size_t k = 0; k < found.size() && found.size() < kMostRanges; ++k) {
+    add_crowds(values, size, found[k], found);
+  }
+  return found;
+}
+
+}  // namespace safepolicy::regress
