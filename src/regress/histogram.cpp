@@ -8,7 +8,7 @@ namespace {
 // The bulk is all but a hundredth of the rows at each end, and at least all but one. A far outlier
 // lies more than this many of the bulk's widths beyond it.
 constexpr double kFenceWidths = 5;
-constexpr int kMaxZooms = 20;
+constexpr int kMaxPasses = 20;
 
 Histogram count_values(const double* values, std::size_t size, double lower, double upper) {
   const Grid grid(lower, upper, fine_bins(size));
@@ -29,7 +29,7 @@ int bins_outside_bulk(Iterator count, std::size_t total) {
 
 Histogram fenced_histogram(const double* values, std::size_t size, double lower, double upper) {
   Histogram histogram = count_values(values, size, lower, upper);
-  for (int zoom = 0; zoom < kMaxZooms; ++zoom) {
+  for (int pass = 0; pass < kMaxPasses; ++pass) {
     const Grid grid = histogram.grid;
     const double from = grid.edge(bins_outside_bulk(histogram.counts.begin(), size));
     const double to = grid.edge(grid.bins() - bins_outside_bulk(histogram.counts.rbegin(), size));
