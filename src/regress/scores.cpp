@@ -1,6 +1,7 @@
 #include "regress/scores.h"
 
 #include <cmath>
+#include <limits>
 #include <numeric>
 
 namespace safepolicy::regress {
@@ -11,13 +12,22 @@ struct Moments {
   double r = 0, rz = 0, rr = 0, rrz = 0, rrzz = 0;
 };
 
+// Once a logistic fit separates the rows, its residuals are tiny but all of a pattern, and would
+// pass every test. No term can gain more than the deviance left, then about twice their total size.
+double largest_statistic(const Sample& sample, const std::vector<double>& residuals) {
+  if (!sample.logistic) return std::numeric_limits<double>::infinity();
+  const auto add = [](double sum, double residual) { return sum + std::abs(residual); };
+  return 4 * std::accumulate(residuals.begin(), residuals.end(), 0.0, add);  // With room to spare.
+}
+
 }  // namespace
 
 ScoreTests::ScoreTests(const Sample& sample, std::vector<double> weighted_residuals)
     : sample_(sample),
       residuals_(std::move(weighted_residuals)),
       residual_squares_(
-          std::inner_product(residuals_.begin(), residuals_.end(), residuals_.begin(), 0.0)) {}
+          std::inner_product(residuals_.begin(), residuals_.end(), residuals_.begin(), 0.0)),
+      largest_(largest_statistic(sample, residuals_)) {}
 
 // In a small sample the robust statistic stays small however strong the effect. So the likelihood
 // ratio under equal variances, from the term's `mean_square`, may raise it by a limited factor.
@@ -29,7 +39,7 @@ double ScoreTests::statistic(double sum, double squares, double mean_square) con
   const double robust = evidence / (std::max(squares, 0.0) + rounding);
   const double explained = evidence / (mean_square * residual_squares_ + rounding) / size;
   const double ratio = -(size - 3) * std::log1p(-std::min(explained, 0.999));
-  return std::clamp(ratio, robust, robust * std::min(3.0, 1 + 100 / size));
+  return std::min(largest_, std::clamp(ratio, robust, robust * std::min(3.0, 1 + 100 / size)));
 }
 
 double ScoreTests::partial_sum(double sum, double share) const {

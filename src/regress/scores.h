@@ -33,6 +33,7 @@ class ScoreTests {
   const Sample& sample_;
   std::vector<double> residuals_;
   double residual_squares_;
+  double largest_;
 };
 
 }  // namespace safepolicy::regress

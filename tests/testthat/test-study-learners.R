@@ -222,3 +222,11 @@ test_that("an unknown learner is refused", {
   expect_error(check_learner("lasso"), "`learner` must be .*not \"lasso\"")
   expect_error(check_learner(NULL), "not NULL")
 })
+
+test_that("a logistic fit that a line separates gains no further terms", {
+  set.seed(21)
+  x <- matrix(rnorm(6000), 1000)
+  x[, 1] <- x[, 1] + 3 * sign(x[, 1])
+  fit <- fit_learner("additive", x, as.double(x[, 1] > 0))$fit
+  expect_length(c(fit$curves, fit$products), 0)
+})
