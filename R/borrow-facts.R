@@ -39,7 +39,7 @@ balance_table <- function(terms, history) {
   own <- means(terms$study)
   old <- means(history)
   scaler <- terms$reader$scaler
-  shown <- which(!as.logical(unlist(lapply(encoder, is_zoom))))
+  shown <- unique(column_sources(encoder))
   list2DF(lapply(FUN = function(column) unname(column[shown]), list(
     covariate = as.character(names(scaler$centre)), experiment = own, historical = old,
     before = (old - own) / scaler$spread, after = terms$overlap$imbalance

@@ -16,13 +16,19 @@ learner_encoder <- function(x, learner, names = base::names(x$specs)) {
   Map(function(coding, name) {
     zooms <- if (is.null(coding$table)) crowded_ranges_cpp(frame_column(x, name))
     if (length(zooms) == 0) return(coding)
-    coding$labels <- c(coding$labels, paste0(name, "_zoom", seq_along(zooms)))
+    coding$labels <- c(coding$labels, sprintf("%s (zoom %d)", name, seq_along(zooms)))
     c(coding, list(zooms = zooms))
   }, encoder, base::names(encoder))
 }
 
-# For each of a covariate's encoded columns.
-is_zoom <- function(coding) rev(seq_along(coding$labels)) <= length(coding$zooms)
+# For each encoded column, the column of which it is a zoom, or else itself.
+column_sources <- function(encoder) {
+  steps_back <- unlist(use.names = FALSE, lapply(encoder, function(coding) {
+    place <- seq_along(coding$labels)
+    (place - 1L) * (rev(place) <= length(coding$zooms))
+  }))
+  seq_along(steps_back) - steps_back
+}
 
 encode <- function(encoder, x) {
   labels <- lapply(encoder, `[[`, "labels")

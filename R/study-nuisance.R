@@ -28,10 +28,10 @@ needs_outcome_models <- function(study) study$scores %in% c("dr", "effects")
 
 # Also seeks the interactions that confound the arms, and gives `covariances` if asked to `debias`.
 joint_fits <- function(study, debias) {
-  design <- encode(learner_encoder(study$x, study$learner), study$x)
+  encoder <- learner_encoder(study$x, study$learner)
   fits <- cross_fit_jointly_cpp(
-    design, study$y, study$treated, study$weights, renumber(study$cluster), renumber(study$fold),
-    debias, default_threads()
+    encode(encoder, study$x), column_sources(encoder), study$y, study$treated, study$weights,
+    renumber(study$cluster), renumber(study$fold), debias, default_threads()
   )
   fits[c("propensity", if (needs_outcome_models(study)) "outcomes", if (debias) "covariances")]
 }

@@ -34,9 +34,10 @@ The additive learner then tests the residuals, and adds what passes:
 }
 
 A code such as 999999 for "unknown", or a long tail, can squeeze most values of a covariate into
-a sliver of its range. Where a third of them lie within a fortieth of it, the additive learner
-also gets a copy of the covariate that is capped around those values. It is still best to turn
-codes into \code{NA}, because rules and the other learners read them as numbers.
+a sliver of its range. Where a third of them lie within a fortieth of it, or a gap of twice their
+width parts them from the rest, the additive learner also gets a copy of the covariate that is
+capped around them. It is still best to turn codes into \code{NA}, because rules and the other
+learners read them as numbers.
 
 Neither learner draws random numbers, nor depends on units, on the order of rows or columns, or
 on the number of threads. Lines are continued for half the training range beyond each end of it,
@@ -47,12 +48,14 @@ and all is flat from there. Far outliers in a covariate are pulled in. With more
 \section{With estimated propensities}{
 
 A pattern that both the propensity and the outcome models miss biases the scores. So in each fold
-the additive learner searches their residuals together, over the 10 columns that matter most. It
-looks for:
+the additive learner searches their residuals together. It looks for:
 \itemize{
-\item products of two or three columns;
-\item cells made by three or four cuts, such as an eligibility rule;
-\item a risk score that weighs up the columns and the fitted values, with a threshold.
+\item products of two or three of the 30 columns that matter most;
+\item cells made by three or four cuts, such as an eligibility rule, in the first 10 of those columns
+and the three of the likeliest product;
+\item a risk score that weighs up the same columns and the fitted values, with a threshold;
+\item an effect for each value of a number that is really a label, such as a postcode. It may have up
+to 50,000 values, with three rows or more for each on average.
 }
 
 What passes a test becomes a covariate of all the models, and they are fitted again, up to three

@@ -75,7 +75,8 @@ nuisance model may see. Making a study draws no random numbers.
 Numbers, logicals, dates, factors and text all work, and so do terms such as \code{log(x)}. Ordered
 factors split in order, and a computed time difference counts in days. An interaction \code{a * b}
 only names its covariates; write \code{I(a * b)} for the product. Rows with a missing or blank
-covariate are kept, and rules learn where they go.
+covariate are kept, and rules learn where they go. Make a factor of numbers that are labels, such
+as site codes: a rule cuts a number in order.
 
 These are refused by name: numbers or dates stored as text, labels that differ only in case or
 spaces, more than 200 labels, identifiers caught by \code{.}, and terms such as \code{x - mean(x)} whose

@@ -3,15 +3,18 @@ library(safepolicy)
 runs <- as.integer(c(commandArgs(TRUE), 1000)[1])
 
 design <- function(n = 500, signal = 0.5, treated = 0.5, size = 1, weighted = FALSE,
-                   spend = FALSE, chance = NULL, base = function(x) 0, coded = 0) {
+                   spend = FALSE, chance = NULL, base = function(x) 0, coded = 0,
+                   postcodes = 0) {
   as.list(environment())
 }
 
 in_box <- function(x) x$x1 > -0.5 & x$x2 > 0 & x$x3 > 0
 curved <- function(x) sin(2 * x$x1) + abs(x$x2) - 0.8
+by_postcode <- function(x) sqrt(2) * sin(x$x3^2)
 
 # A design with a `chance` is observational, and `base` is what else moves its outcome. The
-# share `coded` of the rows have an ordinary `x2`, which is recorded as 999999.
+# share `coded` of the rows have an ordinary `x2`, which is recorded as 999999. With `postcodes`,
+# `x3` takes that many five-digit values.
 designs <- list(
   "effect" = design(), "pure noise" = design(signal = 0), "100 rows" = design(n = 100),
   "arms 90 to 10" = design(treated = 0.9),
@@ -23,7 +26,10 @@ designs <- list(
   "three-way box" = design(
     n = 1000, chance = function(x) 0.3 + 0.4 * in_box(x), base = function(x) 2 * in_box(x)
   ),
-  "coded confounder" = design(n = 1000, chance = function(x) plogis(x$x2), coded = 0.1)
+  "coded confounder" = design(n = 1000, chance = function(x) plogis(x$x2), coded = 0.1),
+  "postcodes" = design(
+    n = 1000, chance = function(x) plogis(0.7 * by_postcode(x)), base = by_postcode, postcodes = 50
+  )
 )
 
 covariates <- function(n) data.frame(x1 = rnorm(n), x2 = rnorm(n), x3 = rnorm(n))
@@ -32,6 +38,7 @@ draw_study <- function(d) {
   data <- covariates(d$n)
   unknown <- seq_len(d$coded * d$n)
   data$x2[unknown] <- 0
+  if (d$postcodes > 0) data$x3 <- sample(sample(10000:99999, d$postcodes), d$n, replace = TRUE)
   data$group <- (seq_len(d$n) - 1) %/% d$size + 1
   chance <- if (is.null(d$chance)) d$treated else d$chance(data)
   data$arm <- rbinom(max(data$group), 1, chance)[data$group]

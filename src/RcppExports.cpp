@@ -163,11 +163,12 @@ BEGIN_RCPP
 END_RCPP
 }
 // cross_fit_jointly_cpp
-Rcpp::List cross_fit_jointly_cpp(const Rcpp::NumericMatrix& x, const Rcpp::NumericVector& y, const Rcpp::NumericVector& treated, const Rcpp::NumericVector& weights, const Rcpp::IntegerVector& cluster, const Rcpp::IntegerVector& fold, bool debias, int threads);
-RcppExport SEXP _safepolicy_cross_fit_jointly_cpp(SEXP xSEXP, SEXP ySEXP, SEXP treatedSEXP, SEXP weightsSEXP, SEXP clusterSEXP, SEXP foldSEXP, SEXP debiasSEXP, SEXP threadsSEXP) {
+Rcpp::List cross_fit_jointly_cpp(const Rcpp::NumericMatrix& x, const Rcpp::IntegerVector& sources, const Rcpp::NumericVector& y, const Rcpp::NumericVector& treated, const Rcpp::NumericVector& weights, const Rcpp::IntegerVector& cluster, const Rcpp::IntegerVector& fold, bool debias, int threads);
+RcppExport SEXP _safepolicy_cross_fit_jointly_cpp(SEXP xSEXP, SEXP sourcesSEXP, SEXP ySEXP, SEXP treatedSEXP, SEXP weightsSEXP, SEXP clusterSEXP, SEXP foldSEXP, SEXP debiasSEXP, SEXP threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type sources(sourcesSEXP);
     Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type y(ySEXP);
     Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type treated(treatedSEXP);
     Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type weights(weightsSEXP);
@@ -175,7 +176,7 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type fold(foldSEXP);
     Rcpp::traits::input_parameter< bool >::type debias(debiasSEXP);
     Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cross_fit_jointly_cpp(x, y, treated, weights, cluster, fold, debias, threads));
+    rcpp_result_gen = Rcpp::wrap(cross_fit_jointly_cpp(x, sources, y, treated, weights, cluster, fold, debias, threads));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -356,7 +357,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_safepolicy_fit_regression_cpp", (DL_FUNC) &_safepolicy_fit_regression_cpp, 7},
     {"_safepolicy_predict_regression_cpp", (DL_FUNC) &_safepolicy_predict_regression_cpp, 3},
     {"_safepolicy_cross_predict_regression_cpp", (DL_FUNC) &_safepolicy_cross_predict_regression_cpp, 8},
-    {"_safepolicy_cross_fit_jointly_cpp", (DL_FUNC) &_safepolicy_cross_fit_jointly_cpp, 8},
+    {"_safepolicy_cross_fit_jointly_cpp", (DL_FUNC) &_safepolicy_cross_fit_jointly_cpp, 9},
     {"_safepolicy_cluster_sums_cpp", (DL_FUNC) &_safepolicy_cluster_sums_cpp, 2},
     {"_safepolicy_scramble_within_arms_cpp", (DL_FUNC) &_safepolicy_scramble_within_arms_cpp, 1},
     {"_safepolicy_walk_rule_cpp", (DL_FUNC) &_safepolicy_walk_rule_cpp, 3},

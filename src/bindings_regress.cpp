@@ -152,8 +152,8 @@ Rcpp::NumericVector cross_predict_regression_cpp(
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cross_fit_jointly_cpp(const Rcpp::NumericMatrix& x, const Rcpp::NumericVector& y,
-                                 const Rcpp::NumericVector& treated,
+Rcpp::List cross_fit_jointly_cpp(const Rcpp::NumericMatrix& x, const Rcpp::IntegerVector& sources,
+                                 const Rcpp::NumericVector& y, const Rcpp::NumericVector& treated,
                                  const Rcpp::NumericVector& weights,
                                  const Rcpp::IntegerVector& cluster,
                                  const Rcpp::IntegerVector& fold, bool debias, int threads) {
@@ -161,7 +161,8 @@ Rcpp::List cross_fit_jointly_cpp(const Rcpp::NumericMatrix& x, const Rcpp::Numer
   using Rcpp::List;
   safepolicy::Monitor monitor(safepolicy::poll_interrupt);
   const auto [fits, covariances] = safepolicy::confounding::cross_fit_jointly(
-      as_data(x, y, weights, cluster), treated.begin(), as_folds(fold), debias, {monitor, threads});
+      as_data(x, y, weights, cluster), from_positions(sources), treated.begin(), as_folds(fold),
+      debias, {monitor, threads});
   return List::create(_["outcomes"] = List::create(fits[0], fits[1]), _["propensity"] = fits[2],
                       _["covariances"] = List::create(covariances[0], covariances[1]));
 }

@@ -4,14 +4,15 @@
 #include <cmath>
 #include <iterator>
 
+#include "confounding/levels.h"
 #include "confounding/patterns.h"
 
 namespace safepolicy::confounding {
 namespace {
 
 constexpr int kMaxRounds = 3;
-constexpr std::size_t kMaxSearched = 10;   // Covariates.
-constexpr std::size_t kMaxJackknifed = 5;  // Folds.
+constexpr std::size_t kMaxMultiplied = 30;  // Covariates.
+constexpr std::size_t kMaxJackknifed = 5;   // Folds.
 
 // The fitted log odds of treatment and the fitted mean outcome. A risk score that decides who is
 // treated, or an outcome that multiplies its causes, is nearly a function of one of them.
@@ -22,10 +23,24 @@ Features fitted_scores(const Predictions& predictions) {
   return scores;
 }
 
-Features missed_patterns(const Models& models, Monitor& monitor) {
-  Features z = models.leading_covariates(kMaxSearched);
+// Keeps the leading covariates and those of `triple`, whose new places it returns.
+Triple narrow(Features& z, Triple triple) {
+  std::size_t kept = std::min(z.size(), kLeading);
+  for (std::size_t& j : triple) {
+    if (j < kLeading) continue;
+    std::swap(z[kept], z[j]);
+    j = kept++;
+  }
+  z.resize(kept);
+  return triple;
+}
+
+Features missed_patterns(const Models& models, const Sources& sources,
+                         const std::vector<Levels>& levels, Monitor& monitor) {
+  Features z = models.leading_covariates(kMaxMultiplied, sources);
   if (z.empty()) return {};
-  const Misfit misfit = models.misfit();
+  const Misfit misfit =
+      models.misfit(std::max(models.design_effects()[0], models.design_effects()[1]));
   for (Values& values : z) tame(values, misfit.weights);
   Products products = find_products(z, misfit);
   Features found = std::move(products.features);
@@ -33,7 +48,9 @@ Features missed_patterns(const Models& models, Monitor& monitor) {
     std::move(more.begin(), more.end(), std::back_inserter(found));
     monitor.check();
   };
-  if (z.size() >= 3) add(find_cells(z, misfit, {{0, 1, 2}, products.likeliest}));
+  add(find_levels(levels, models));
+  const Triple likeliest = narrow(z, products.likeliest);
+  if (z.size() >= 3) add(find_cells(z, misfit, {{0, 1, 2}, likeliest}));
   const std::size_t covariates = z.size();
   for (Values& score : fitted_scores(models.predictions())) {
     tame(z.emplace_back(std::move(score)), misfit.weights);
@@ -63,16 +80,17 @@ Values jackknife_covariance(const std::vector<Predictions>& fits, std::size_t ar
 
 }  // namespace
 
-JointFits cross_fit_jointly(const regress::Data& data, const double* treated,
-                            const regress::Folds& folds, bool debias,
+JointFits cross_fit_jointly(const regress::Data& data, const Sources& sources,
+                            const double* treated, const regress::Folds& folds, bool debias,
                             const regress::Runner& runner) {
   JointFits joint;
   joint.predictions.fill(Values(data.x.rows));
   std::vector<Predictions> kept(debias ? std::min(folds.count, kMaxJackknifed) : 0);
+  const std::vector<Levels> levels = repeated_values(data.x, sources, runner);
   const auto fit_without = [&](const regress::Fold& fold) {
     Models models(data, treated, fold.training, fold.runner);
     for (int round = 0; round < kMaxRounds; ++round) {
-      Features missed = missed_patterns(models, runner.monitor);
+      Features missed = missed_patterns(models, sources, levels, runner.monitor);
       if (missed.empty()) break;
       models.add_covariates(std::move(missed));
     }

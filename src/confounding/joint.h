@@ -17,8 +17,8 @@ struct JointFits {
 };
 
 // All weights must be positive. Only a fit that is asked to `debias` has covariances.
-JointFits cross_fit_jointly(const regress::Data& data, const double* treated,
-                            const regress::Folds& folds, bool debias,
+JointFits cross_fit_jointly(const regress::Data& data, const Sources& sources,
+                            const double* treated, const regress::Folds& folds, bool debias,
                             const regress::Runner& runner);
 
 }  // namespace safepolicy::confounding

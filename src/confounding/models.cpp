@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace safepolicy::confounding {
 namespace {
@@ -26,18 +27,35 @@ void add_importance(const Model& model, Values& importance) {
   for (std::size_t j = 0; largest > 0 && j < sizes.size(); ++j) importance[j] += sizes[j] / largest;
 }
 
+// A column and its zooms share one effect, so the first of them is credited with all of it.
+std::vector<std::size_t> ranked_columns(const Values& importance, const Sources& sources) {
+  std::vector<std::size_t> columns = regress::first_indices(sources.size());
+  std::vector<std::size_t> first = columns;
+  Values totals(sources.size());
+  for (const std::size_t j : columns) {
+    totals[sources[j]] += importance[j];
+    if (importance[j] > importance[first[sources[j]]]) first[sources[j]] = j;
+  }
+  const auto rank = [&](std::size_t j) {
+    return std::pair(first[sources[j]] == j, totals[sources[j]]);
+  };
+  std::stable_sort(columns.begin(), columns.end(),
+                   [&](std::size_t a, std::size_t b) { return rank(a) > rank(b); });
+  return columns;
+}
+
 }  // namespace
 
 Models::Models(const regress::Data& data, const double* treated, const regress::Rows& training,
                const regress::Runner& runner)
-    : data_(data), own_columns_(data.x.columns), treated_(treated), runner_(runner) {
+    : data_(data), treated_(treated), runner_(runner) {
   rows_[kPropensity] = training;
   for (const std::size_t row : training) rows_[treated[row] == 1 ? 1 : 0].push_back(row);
   if (data.cluster != nullptr) {
-    for (const double* y : {data.y, treated}) {
-      const regress::Sample sample(with_target(y), training, false, runner);
-      design_effect_ = std::max(design_effect_, sample.design_effect);
-    }
+    const auto on = [&](const double* y) {
+      return regress::Sample(with_target(y), training, false, runner).design_effect;
+    };
+    design_effects_ = {on(data.y), on(treated)};
   }
   refit();
 }
@@ -58,26 +76,27 @@ void Models::debias() {
   }
 }
 
-Misfit Models::misfit() const {
-  Values weights(data_.x.rows);
-  Values arm_errors(data_.x.rows);
-  Values outcome_errors(data_.x.rows);
+Residuals Models::residuals() const {
+  Residuals residuals{Values(data_.x.rows), Values(data_.x.rows)};
   for (const std::size_t row : rows_[kPropensity]) {
-    weights[row] = data_.weights[row];
-    arm_errors[row] = treated_[row] - predictions_[kPropensity][row];
-    outcome_errors[row] = data_.y[row] - predictions_[treated_[row] == 1 ? 1 : 0][row];
+    residuals.arm[row] = treated_[row] - predictions_[kPropensity][row];
+    residuals.outcome[row] = data_.y[row] - predictions_[treated_[row] == 1 ? 1 : 0][row];
   }
-  return {std::move(arm_errors), std::move(outcome_errors), std::move(weights), design_effect_};
+  return residuals;
 }
 
-Features Models::leading_covariates(std::size_t count) const {
+Misfit Models::misfit(double design_effect) const {
+  Values weights(data_.x.rows);
+  for (const std::size_t row : rows_[kPropensity]) weights[row] = data_.weights[row];
+  auto [arm, outcome] = residuals();
+  return {std::move(arm), std::move(outcome), std::move(weights), design_effect};
+}
+
+Features Models::leading_covariates(std::size_t count, const Sources& sources) const {
   Values importance(data_.x.columns);
   for (const Model& model : models_) add_importance(model, importance);
-  std::vector<std::size_t> columns = regress::first_indices(own_columns_);
-  std::stable_sort(columns.begin(), columns.end(),
-                   [&](std::size_t a, std::size_t b) { return importance[a] > importance[b]; });
   Features leading;
-  for (const std::size_t j : columns) {
+  for (const std::size_t j : ranked_columns(importance, sources)) {
     const regress::Scaling scaling = models_[kPropensity].scalings[j];
     if (scaling.factor == 0 || leading.size() == count) continue;
     const double* column = data_.x.column(j);

@@ -12,6 +12,14 @@ namespace safepolicy::confounding {
 
 constexpr std::size_t kPropensity = 2;  // Models 0 and 1 are of the outcome in those arms.
 using Predictions = std::array<Values, 3>;
+// For each column, the column of which it is a zoom, or else itself.
+using Sources = std::vector<std::size_t>;
+
+// Zero outside the training rows.
+struct Residuals {
+  Values arm;
+  Values outcome;
+};
 
 class Models {
  public:
@@ -26,9 +34,13 @@ class Models {
   void debias();
 
   const Predictions& predictions() const { return predictions_; }
-  Misfit misfit() const;
-  // The study's own covariates that matter most to the models, in that order.
-  Features leading_covariates(std::size_t count) const;
+  Residuals residuals() const;
+  // Of the clusters, on the outcome and on the arm.
+  const std::array<double, 2>& design_effects() const { return design_effects_; }
+  Misfit misfit(double design_effect) const;
+  // The study's own columns that matter most to the models, in that order. Of a column and its
+  // zooms, all but the first come last.
+  Features leading_covariates(std::size_t count, const Sources& sources) const;
 
  private:
   regress::Data with_target(const double* y) const;
@@ -36,11 +48,10 @@ class Models {
   Values errors(std::size_t arm) const;
 
   regress::Data data_;  // With the features as further columns.
-  const std::size_t own_columns_;
   const double* treated_;
   const regress::Runner& runner_;
   std::array<regress::Rows, 3> rows_;
-  double design_effect_ = 1;
+  std::array<double, 2> design_effects_{1, 1};
   Features features_;
   std::array<regress::Model, 3> models_;
   Predictions predictions_;

@@ -12,12 +12,15 @@ namespace safepolicy::confounding {
 
 using Triple = std::array<std::size_t, 3>;
 
+constexpr std::size_t kLeading = 10;  // So many covariates take part in every search.
+
 struct Products {
   Features features;
-  Triple likeliest;  // The three covariates whose product fits best, clearly or not.
+  Triple likeliest;  // The three covariates whose product fits best, in order.
 };
 
-// Products of two or three covariates, powers included.
+// Products of two or three covariates, powers included. Those beyond the leading ones must pass a
+// higher bar, so that having them costs the others no power.
 Products find_products(const Features& z, const Misfit& misfit);
 
 // Indicators of the cells into which three or four cuts divide the rows, by a local search from

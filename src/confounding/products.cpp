@@ -15,7 +15,7 @@ constexpr std::size_t kMaxProducts = 8;
 // Factor 0 is the constant 1, and factor j is z[j - 1].
 struct Monomial {
   Triple factors;  // From the largest down.
-  double statistic;
+  double margin;   // Over its bar.
 };
 
 // The sums, over rows, of a weight times every product of three factors.
@@ -73,19 +73,27 @@ std::vector<ThirdMoments> evidence_moments(const Features& z, const Misfit& misf
   return moments;
 }
 
+// Of degree two or three.
+double monomial_count(std::size_t covariates) {
+  const auto count = static_cast<double>(covariates);
+  return count * (count + 1) * (count + 5) / 6;
+}
+
 std::vector<Monomial> ranked_monomials(const Features& z, const Misfit& misfit) {
   const std::vector<ThirdMoments> moments = evidence_moments(z, misfit);
   std::vector<Monomial> monomials;
   for (std::size_t j = 1; j <= z.size(); ++j) {
+    const double bar =
+        misfit.bar(monomial_count(j > kLeading ? z.size() : std::min(z.size(), kLeading)));
     for (std::size_t k = 1; k <= j; ++k) {
       for (std::size_t l = 0; l <= k; ++l) {
         const Evidence sums{{moments[0](j, k, l), moments[1](j, k, l)}, moments[2](j, k, l)};
-        monomials.push_back({{j, k, l}, std::max(sums.statistic(0), sums.statistic(1))});
+        monomials.push_back({{j, k, l}, std::max(sums.statistic(0), sums.statistic(1)) - bar});
       }
     }
   }
   std::stable_sort(monomials.begin(), monomials.end(),
-                   [](const Monomial& a, const Monomial& b) { return a.statistic > b.statistic; });
+                   [](const Monomial& a, const Monomial& b) { return a.margin > b.margin; });
   return monomials;
 }
 
@@ -110,9 +118,8 @@ Triple first_with_three_covariates(const std::vector<Monomial>& monomials) {
 Products find_products(const Features& z, const Misfit& misfit) {
   const std::vector<Monomial> monomials = ranked_monomials(z, misfit);
   Products found{{}, first_with_three_covariates(monomials)};
-  const double bar = misfit.bar(static_cast<double>(monomials.size()));
   for (const Monomial& monomial : monomials) {
-    if (monomial.statistic <= bar || found.features.size() == kMaxProducts) break;
+    if (monomial.margin <= 0 || found.features.size() == kMaxProducts) break;
     found.features.push_back(evaluate(z, monomial.factors));
   }
   return found;

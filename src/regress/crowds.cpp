@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <numeric>
 #include <optional>
 
 #include "regress/histogram.h"
@@ -14,6 +15,9 @@ namespace {
 constexpr double kCrowdShare = 1.0 / 3;
 constexpr double kWidthsInRange = 40;
 constexpr double kReach = 8;
+// An island is parted from a hundredth of the values or more by gaps of twice its width.
+constexpr double kGapWidths = 2;
+constexpr double kLeastShareApart = 0.01;
 constexpr std::size_t kMostRanges = 6;
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
@@ -77,17 +81,40 @@ Range take_crowd(Bins& bins, const Range& crowd) {
   return taken;
 }
 
+// Grows a crowd over every gap that is narrow beside it. It is an island if enough is left out.
+std::optional<Range> island(const Bins& bins, Range grown) {
+  const auto reach = [&] { return (kGapWidths + 1e-6) * (grown.upper - grown.lower); };
+  auto first = std::find_if(bins.begin(), bins.end(),
+                            [&](const Bin& bin) { return bin.seen.lower == grown.lower; });
+  auto end = first;
+  while (true) {
+    if (end != bins.end() && end->seen.lower - grown.upper <= reach()) {
+      grown.upper = std::max(grown.upper, (end++)->seen.upper);
+    } else if (first != bins.begin() && grown.lower - (first - 1)->seen.upper <= reach()) {
+      grown.lower = (--first)->seen.lower;
+    } else {
+      break;
+    }
+  }
+  const auto add = [](double sum, const Bin& bin) { return sum + static_cast<double>(bin.count); };
+  const double all = std::accumulate(bins.begin(), bins.end(), 0.0, add);
+  if (all - std::accumulate(first, end, 0.0, add) < kLeastShareApart * all) return std::nullopt;
+  return grown;
+}
+
 void add_crowds(const double* values, std::size_t size, Range range, std::vector<Range>& found) {
   Bins bins = occupied_bins(values, size, range);
   double total = 0;
   for (const Bin& bin : bins) total += bin.mass();
   const double mass = std::max(2.0, kCrowdShare * total);
   const double width = range.upper / kWidthsInRange - range.lower / kWidthsInRange;
-  while (found.size() < kMostRanges) {
-    const std::optional<Range> crowd = narrowest_run(bins, mass, width);
-    if (!crowd) return;
-    const Range taken = take_crowd(bins, *crowd);
-    if (!is_rounding(taken.lower, taken.upper)) found.push_back(taken);
+  const auto keep = [&](const std::optional<Range>& zoom) {
+    if (zoom && !is_rounding(zoom->lower, zoom->upper)) found.push_back(*zoom);
+  };
+  std::optional<Range> crowd = narrowest_run(bins, mass, kInfinity);
+  if (crowd && crowd->upper - crowd->lower >= (1 - 1e-9) * width) return keep(island(bins, *crowd));
+  for (; crowd && found.size() < kMostRanges; crowd = narrowest_run(bins, mass, width)) {
+    keep(take_crowd(bins, *crowd));
   }
 }
 

@@ -37,10 +37,20 @@ test_that("the additive learner's zoom holds the real values of a column that ha
   for (code in list(9999, -1e6, c(-999, 999), 8.99e307)) {
     coded <- covariate_frame(data.frame(v = c(real, rep_len(code, 700), NA)))
     design <- encode(learner_encoder(coded, "additive"), coded)
-    expect_identical(colnames(design), c("v", "v_missing", "v_zoom1"))
+    expect_identical(colnames(design), c("v", "v_missing", "v (zoom 1)"))
+    expect_identical(column_sources(learner_encoder(coded, "additive")), c(1L, 2L, 1L))
     expect_identical(design[, 3], pmin(pmax(design[, 1], min(real)), max(real)))
     expect_identical(learner_encoder(coded, "linear"), new_encoder(coded))
   }
+})
+
+test_that("a scale is zoomed when a code lies over twice its width away", {
+  zooms <- function(scale, codes) crowded_ranges_cpp(c(rep(scale, 20), rep(codes, 10)))
+  expect_identical(zooms(0:10, 99), list(c(0, 10)))
+  expect_identical(zooms(0:20, c(-99, 99)), list(c(0, 20)))
+  expect_identical(zooms(1:5, -9), list(c(1, 5)))
+  expect_identical(zooms(0:1, 9), list(c(0, 1)))
+  expect_identical(zooms(0:10, 30), list())
 })
 
 test_that("ordinary columns get no zoom", {

@@ -116,3 +116,57 @@ test_that("a far code for an unknown confounder gives much the same answer as NA
     expect_lt(max(abs(effect(coded) - effect(data))), 0.05)
   }
 })
+
+# The mean score less that of the true models, where `signal` moves both arm and outcome.
+excess_error <- function(x, signal, ...) {
+  chance <- plogis(0.8 * signal)
+  noise <- rnorm(nrow(x))
+  arm <- rbinom(nrow(x), 1, chance)
+  study <- policy_study(y ~ ., cbind(x, arm, y = signal + noise), "arm", ...)
+  mean(study_scores(study, debias = TRUE)$effect - noise * (arm - chance) / (chance * (1 - chance)))
+}
+
+test_that("a three-way confounder is found behind skewed, incomplete or stronger covariates", {
+  set.seed(8)
+  n <- 4000
+  in_front <- list(
+    skewed = function(z) exp(1.5 * z[, 1:7]), many = identity,
+    incomplete = function(z) replace(z, abs(z) < 0.1, NA)[, 1:7]
+  )
+  for (record in in_front) {
+    z <- matrix(rnorm(20 * n), n)
+    signs <- matrix(sample(c(-1, 1), 3 * n, replace = TRUE), n)
+    x <- data.frame(record(z), sign = signs)
+    count <- ncol(x) - 3
+    signal <- rowSums(z[, seq_len(count)]) / sqrt(count) + 0.6 * apply(signs, 1, prod)
+    expect_lt(abs(excess_error(x, signal)), 0.1) # It is about 0.3 if the product is missed.
+  }
+})
+
+test_that("labels that are stored as numbers confound nothing", {
+  set.seed(9)
+  for (count in c(50, 500)) {
+    level <- sample(count, 4000, replace = TRUE)
+    x <- data.frame(postcode = sample(10000:99999, count)[level], other = rnorm(4000))
+    signal <- rnorm(count)[level]
+    expect_gt(excess_error(x, signal, learner = "linear"), 0.4)
+    expect_lt(abs(excess_error(x, signal)), 0.1)
+  }
+})
+
+test_that("effects of a number's values are blind to a row's own fold, to units and to order", {
+  set.seed(10)
+  data <- data.frame(code = sample(60, 1200, replace = TRUE), fold = 1:5)
+  signal <- rnorm(60)[data$code]
+  data <- transform(data, arm = rbinom(1200, 1, plogis(signal)), y = signal + rnorm(1200))
+  fits <- function(data) {
+    do.call(cbind, nuisance_fits(policy_study(y ~ code, data, "arm", folds = "fold"))$outcomes)
+  }
+  reference <- fits(data)
+  expect_gt(cor(reference[, 1], signal), 0.85)
+  shuffled <- sample(1200)
+  expect_equal(fits(transform(data, code = code / 7)[shuffled, ]), reference[shuffled, ])
+  first <- data$fold == 1
+  data[first, c("y", "arm")] <- list(rnorm(240), rbinom(240, 1, 0.5))
+  expect_equal(fits(data)[first, ], reference[first, ])
+})
