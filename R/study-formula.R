@@ -46,10 +46,16 @@ study_covariates <- function(formula, data, treatment, role_columns) {
 removed_terms <- function(expr, removing = FALSE) {
   # Removing `a:b` leaves `a` and `b`.
   operators <- c("+", "-", "(", "*", "^", if (!removing) c(":", "/", "%in%"))
-  if (!rlang::is_call(expr, operators)) return(if (removing && is.language(expr)) list(expr))
-  parts <- as.list(expr)[-1]
-  after_minus <- rlang::is_call(expr, "-") & seq_along(parts) == length(parts)
-  do.call(c, Map(removed_terms, parts, removing | after_minus))
+  removed <- NULL
+  # A sum nests to the left, and a recursion down some hundreds of terms would use up the stack.
+  while (rlang::is_call(expr, operators, n = 2)) {
+    removed <- c(removed_terms(expr[[3]], removing || rlang::is_call(expr, "-")), removed)
+    expr <- expr[[2]]
+  }
+  if (rlang::is_call(expr, operators)) {
+    return(c(removed_terms(expr[[2]], removing || rlang::is_call(expr, "-")), removed))
+  }
+  c(if (removing && is.language(expr)) list(expr), removed)
 }
 
 # Whole numbers that never repeat, and either count the rows or are named like a key.

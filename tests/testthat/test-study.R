@@ -265,3 +265,13 @@ test_that("intervals scale with the outcome up to the stated limits, and are ref
   expect_s3_class(toy_study(data, weights = dnorm(data$x1, sd = 0.05)), "policy_study")
   expect_error(best_rule(threshold_rules(), toy_study(data)$x, c(NaN, data$y[-1])), "finite")
 })
+
+test_that("a formula may spell out a thousand terms", {
+  set.seed(1)
+  data <- data.frame(matrix(rnorm(20 * 1000), 20), arm = 0:1, y = rnorm(20))
+  names <- names(data)[1:1000]
+  formula <- as.formula(paste("y ~", paste(names, collapse = " + "), "- X7"))
+  study <- policy_study(formula, data, "arm", propensity = 0.5)
+  expect_setequal(names(study$x$specs), names[-7])
+  expect_setequal(rule_names(threshold_rules(reformulate(names[8:999])), study$x), names[8:999])
+})
