@@ -97,6 +97,18 @@ arma::vec tuned_step(Design& design, const Quadratic& quadratic, const Runner& r
   }
 }
 
+// The penalties change from step to step, and a rise in them can pay for a leap to where chances
+// are 0 or 1 and Newton's method is lost. So the deviance must also stay near its quadratic.
+bool is_sound_step(const Quadratic& here, const Quadratic& there, const arma::vec& penalties,
+                   double tolerance) {
+  const arma::vec step = there.origin - here.origin;
+  const double curvature = here.curvature(step);
+  const double promised = 2 * arma::accu(step % here.score) - curvature;
+  const double shortfall = promised - (here.deviance - there.deviance);
+  return shortfall <= std::max(curvature, promised) / 2 + tolerance &&
+         there.penalised_deviance(penalties) <= here.penalised_deviance(penalties) + tolerance;
+}
+
 void move_to(Design& design, const arma::vec& coefficients) {
   design.coefficients.assign(coefficients.begin(), coefficients.end());
 }
@@ -115,7 +127,7 @@ void fit_penalised(Design& design, double tolerance, const Runner& runner) {
     const arma::vec penalties = term_penalties(design);
     for (; passes < kMaxNewtonSteps; ++passes) {
       const Quadratic there(design, runner);
-      if (there.penalised_deviance(penalties) <= here.penalised_deviance(penalties) + tolerance) {
+      if (is_sound_step(here, there, penalties, tolerance)) {
         here = there;
         ++passes;
         break;

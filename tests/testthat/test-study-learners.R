@@ -230,3 +230,16 @@ test_that("a logistic fit that a line separates gains no further terms", {
   fit <- fit_learner("additive", x, as.double(x[, 1] > 0))$fit
   expect_length(c(fit$curves, fit$products), 0)
 })
+
+test_that("a logistic fit to a rare group with long-tailed columns converges", {
+  set.seed(22)
+  deviances <- replicate(10, {
+    z <- matrix(rnorm(4000 * 4), 4000)
+    y <- rbinom(4000, 1, plogis(rowSums(z) * 1.5 - 8))
+    x <- cbind(z, z^3, z * z[, c(2:4, 1)]^2, z > 2, rowSums(z) > 5)
+    link <- predict_learner(fit_learner("linear", x, y), x, "link")
+    deviance <- function(link) -2 * sum(plogis((2 * y - 1) * link, log.p = TRUE))
+    deviance(link) / deviance(rowSums(z) * 1.5 - 8)
+  })
+  expect_lt(max(deviances), 1.3)
+})
