@@ -44,13 +44,17 @@
 #' * cells made by three or four cuts, such as an eligibility rule, in the first 10 of those columns
 #'   and the three of the likeliest product;
 #' * a risk score that weighs up the same columns and the fitted values, with a threshold;
-#' * an effect for each value of a number that is really a label, such as a postcode. It may have up
-#'   to 50,000 values, with three rows or more for each on average.
+#' * an effect for each value of a number that is really a label, such as a postcode, if it has
+#'   at most 50,000 values and both arms occur within them;
+#' * with more than 250 columns, a line in every one, if they matter together.
 #'
 #' What passes a test becomes a covariate of all the models, and they are fitted again, up to three
 #' times. Intervals and certificates also allow for the bias that is left; see
 #' `vignette("methods", package = "safepolicy")`. The other learners have neither step, so with them
 #' an observational result rests on your choice of model.
+#'
+#' These steps need rows to learn from. Intervals can miss if confounding is spread over more
+#' columns than there are rows, or over labels that mostly occur once or twice.
 #'
 #' @section The forest:
 #' It has 200 trees, takes its seed from R, and is shrunk towards the mean by as much as its

@@ -54,14 +54,18 @@ the additive learner searches their residuals together. It looks for:
 \item cells made by three or four cuts, such as an eligibility rule, in the first 10 of those columns
 and the three of the likeliest product;
 \item a risk score that weighs up the same columns and the fitted values, with a threshold;
-\item an effect for each value of a number that is really a label, such as a postcode. It may have up
-to 50,000 values, with three rows or more for each on average.
+\item an effect for each value of a number that is really a label, such as a postcode, if it has
+at most 50,000 values and both arms occur within them;
+\item with more than 250 columns, a line in every one, if they matter together.
 }
 
 What passes a test becomes a covariate of all the models, and they are fitted again, up to three
 times. Intervals and certificates also allow for the bias that is left; see
 \code{vignette("methods", package = "safepolicy")}. The other learners have neither step, so with them
 an observational result rests on your choice of model.
+
+These steps need rows to learn from. Intervals can miss if confounding is spread over more
+columns than there are rows, or over labels that mostly occur once or twice.
 }
 
 \section{The forest}{

@@ -49,6 +49,7 @@ Features missed_patterns(const Models& models, const Sources& sources,
     monitor.check();
   };
   add(find_levels(levels, models));
+  add(find_lines(models, misfit, sources.size(), monitor));
   const Triple likeliest = narrow(z, products.likeliest);
   if (z.size() >= 3) add(find_cells(z, misfit, {{0, 1, 2}, likeliest}));
   const std::size_t covariates = z.size();

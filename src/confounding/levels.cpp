@@ -1,15 +1,15 @@
 #include "confounding/levels.h"
 
 #include <algorithm>
-#include <cmath>
 #include <unordered_map>
 
 namespace safepolicy::confounding {
 namespace {
 
 constexpr std::size_t kMostLevels = 50000;
-constexpr std::size_t kLeastRowsPerLevel = 3;  // On average.
-constexpr double kLeastShareSeen = 0.8;
+constexpr double kMostLevelsPerRow = 0.6;
+constexpr double kLeastShareSeen = 0.4;
+constexpr double kLeastShareWithin = 0.1;  // Of the arm's variance.
 
 bool has_three_values(const double* values, std::size_t size) {
   const double* end = values + size;
@@ -20,7 +20,8 @@ bool has_three_values(const double* values, std::size_t size) {
 // Empty if there are too few or too many.
 Levels number_levels(const double* values, std::size_t size) {
   if (!has_three_values(values, size)) return {};
-  const std::size_t most = std::min(kMostLevels, size / kLeastRowsPerLevel);
+  const std::size_t most = std::min(
+      kMostLevels, static_cast<std::size_t>(kMostLevelsPerRow * static_cast<double>(size)));
   std::unordered_map<double, int> numbers;
   Levels levels;
   for (std::size_t i = 0; i < size; ++i) {
@@ -31,42 +32,68 @@ Levels number_levels(const double* values, std::size_t size) {
   return levels;
 }
 
-// A value that belongs to one cluster says nothing of the rows that are held out.
-bool reaches_held_out(const Levels& levels, const std::vector<Evidence>& totals,
-                      const Misfit& misfit) {
-  double surplus = 0;
-  for (std::size_t i = 0; i < levels.of_row.size(); ++i) {
-    if (misfit.weights[i] > 0) continue;
-    surplus += (totals[levels.of_row[i]].variance > 0 ? 1 : 0) - kLeastShareSeen;
-  }
-  return surplus > 0;
-}
-
-// The bound on a chi-squared's tail is that of Laurent and Massart (2000).
-bool levels_differ(const Levels& levels, const Misfit& misfit, double bar) {
+ChiSquared difference_of(const Levels& levels, const Misfit& misfit) {
   std::vector<Evidence> totals(levels.count);
   for (std::size_t i = 0; i < misfit.rows.size(); ++i) totals[levels.of_row[i]].add(misfit.rows[i]);
-  std::array<double, 2> statistics{};
-  double seen = 0;
-  for (const Evidence& total : totals) {
-    for (const std::size_t k : {0, 1}) statistics[k] += total.statistic(k);
-    seen += total.variance > 0 ? 1 : 0;
-  }
-  return std::max(statistics[0], statistics[1]) > seen + std::sqrt(2 * seen * bar) + bar &&
-         reaches_held_out(levels, totals, misfit);
+  ChiSquared difference;
+  for (const Evidence& total : totals) difference.add(total);
+  return difference;
 }
 
-Values level_means(const Levels& levels, const Values& values, const Values& weights) {
+// Fixed effects need both arms within levels, and held-out rows that share them. A value that
+// marks one person's repeated rows, or one cluster, lacks one or the other.
+bool suits_fixed_effects(const Levels& levels, const Values& arm_residuals, const Values& weights) {
+  std::vector<std::array<double, 2>> arms(levels.count);
+  for (std::size_t i = 0; i < weights.size(); ++i) {
+    if (weights[i] > 0) ++arms[levels.of_row[i]][arm_residuals[i] > 0 ? 1 : 0];
+  }
+  double seen = 0;
+  for (std::size_t i = 0; i < weights.size(); ++i) {
+    const auto [control, treated] = arms[levels.of_row[i]];
+    if (weights[i] == 0) seen += (control + treated > 0 ? 1 : 0) - kLeastShareSeen;
+  }
+  double controls = 0, rows = 0, within = 0, freedom = 0;
+  for (const auto [control, treated] : arms) {
+    if (control + treated == 0) continue;
+    controls += control;
+    rows += control + treated;
+    within += control * treated / (control + treated);
+    freedom += control + treated - 1;
+  }
+  return seen > 0 && within > kLeastShareWithin * freedom * controls / rows * (1 - controls / rows);
+}
+
+void remove_level_means(const Levels& levels, const Values& weights, Values& values) {
   Values sums(levels.count);
   Values totals(levels.count);
   for (std::size_t i = 0; i < values.size(); ++i) {
     sums[levels.of_row[i]] += weights[i] * values[i];
     totals[levels.of_row[i]] += weights[i];
   }
-  Values means(values.size());
-  std::transform(levels.of_row.begin(), levels.of_row.end(), means.begin(),
-                 [&](int level) { return totals[level] > 0 ? sums[level] / totals[level] : 0; });
-  return means;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const int level = levels.of_row[i];
+    if (totals[level] > 0) values[i] -= sums[level] / totals[level];
+  }
+}
+
+// The columns that pass alone, and the rest too if they pass together.
+std::vector<const Levels*> differing(const std::vector<Levels>& columns, const Misfit& misfit,
+                                     const Residuals& residuals) {
+  std::vector<const Levels*> clear;
+  std::vector<const Levels*> faint;
+  ChiSquared together;
+  for (const Levels& levels : columns) {
+    const ChiSquared own = difference_of(levels, misfit);
+    // Far less than chance gives means that the models already follow the column.
+    if (own.largest() < own.freedom / 2) continue;
+    if (!suits_fixed_effects(levels, residuals.arm, misfit.weights)) continue;
+    const bool passes = own.passes(misfit.bar(static_cast<double>(columns.size())));
+    (passes ? clear : faint).push_back(&levels);
+    if (!passes) together.add(own);
+  }
+  if (together.passes(misfit.bar(static_cast<double>(columns.size()))))
+    clear.insert(clear.end(), faint.begin(), faint.end());
+  return clear;
 }
 
 }  // namespace
@@ -85,16 +112,17 @@ std::vector<Levels> repeated_values(const regress::MatrixView& x, const Sources&
 Features find_levels(const std::vector<Levels>& columns, const Models& models) {
   if (columns.empty()) return {};
   // Where clusters differ in only one of the arm and the outcome, a false alarm costs little.
-  const Misfit misfit =
-      models.misfit(std::min(models.design_effects()[0], models.design_effects()[1]));
+  const auto [on_outcome, on_arm] = models.design_effects();
+  const Misfit misfit = models.misfit(std::min(on_outcome, on_arm));
   const Residuals residuals = models.residuals();
-  Features found;
-  for (const Levels& levels : columns) {
-    if (!levels_differ(levels, misfit, misfit.bar(static_cast<double>(columns.size())))) continue;
-    found.push_back(level_means(levels, residuals.arm, misfit.weights));
-    found.push_back(level_means(levels, residuals.outcome, misfit.weights));
-  }
-  return found;
+  const std::vector<const Levels*> found = differing(columns, misfit, residuals);
+  if (found.empty()) return {};
+  return backfit(residuals, [&](Residuals& left) {
+    for (const Levels* levels : found) {
+      for (Values* values : {&left.arm, &left.outcome})
+        remove_level_means(*levels, misfit.weights, *values);
+    }
+  });
 }
 
 }  // namespace safepolicy::confounding

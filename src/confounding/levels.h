@@ -6,7 +6,7 @@
 
 #include <vector>
 
-#include "confounding/models.h"
+#include "confounding/diffuse.h"
 
 namespace safepolicy::confounding {
 
@@ -19,8 +19,7 @@ struct Levels {
 std::vector<Levels> repeated_values(const regress::MatrixView& x, const Sources& sources,
                                     const regress::Runner& runner);
 
-// For each column whose levels differ by more than chance, their mean residuals of the arm and of
-// the outcome. As covariates, these give each level a fixed effect (Mundlak, 1978).
+// The backfit of the columns whose levels differ by more than chance, if there are any.
 Features find_levels(const std::vector<Levels>& columns, const Models& models);
 
 }  // namespace safepolicy::confounding

@@ -97,13 +97,17 @@ Features Models::leading_covariates(std::size_t count, const Sources& sources) c
   for (const Model& model : models_) add_importance(model, importance);
   Features leading;
   for (const std::size_t j : ranked_columns(importance, sources)) {
-    const regress::Scaling scaling = models_[kPropensity].scalings[j];
-    if (scaling.factor == 0 || leading.size() == count) continue;
-    const double* column = data_.x.column(j);
-    std::transform(column, column + data_.x.rows, leading.emplace_back(data_.x.rows).begin(),
-                   scaling);
+    const bool varies = models_[kPropensity].scalings[j].factor != 0;
+    if (varies && leading.size() < count) leading.push_back(standardised(j));
   }
   return leading;
+}
+
+Values Models::standardised(std::size_t column) const {
+  const double* values = data_.x.column(column);
+  Values z(data_.x.rows);
+  std::transform(values, values + z.size(), z.begin(), models_[kPropensity].scalings[column]);
+  return z;
 }
 
 regress::Data Models::with_target(const double* y) const {

@@ -41,6 +41,8 @@ class Models {
   // The study's own columns that matter most to the models, in that order. Of a column and its
   // zooms, all but the first come last.
   Features leading_covariates(std::size_t count, const Sources& sources) const;
+  // Centred and scaled on the training rows; all zeros if it is constant there.
+  Values standardised(std::size_t column) const;
 
  private:
   regress::Data with_target(const double* y) const;

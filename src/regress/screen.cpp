@@ -153,7 +153,8 @@ double chance_level(double tests) { return 2 * std::log(tests) + 4.5; }
 void add_shared_lines(Design& design) {
   const Columns columns = varying_columns(design.sample);
   // Tuning costs the cube of their number, which only a large sample repays.
-  const double most = std::clamp(design.sample.effective_size / 20, 250.0, 500.0);
+  const double most =
+      std::clamp(design.sample.effective_size / 20, double{kLinesAlwaysHeld}, 500.0);
   if (static_cast<double>(columns.size()) > most) return;
   for (const std::size_t column : columns) design.place({Shape::kLine, {column, 0}}, kSharedGroup);
   design.penalties[kSharedGroup] = static_cast<double>(columns.size());

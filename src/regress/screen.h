@@ -9,6 +9,9 @@
 
 namespace safepolicy::regress {
 
+// Up to so many columns, each has a line in a model, however small the sample.
+constexpr std::size_t kLinesAlwaysHeld = 250;
+
 // About the largest statistic that so many useless terms give in one sample out of thirty.
 double chance_level(double tests);
 

@@ -170,3 +170,18 @@ test_that("effects of a number's values are blind to a row's own fold, to units 
   data[first, c("y", "arm")] <- list(rnorm(240), rbinom(240, 1, 0.5))
   expect_equal(fits(data)[first, ], reference[first, ])
 })
+
+test_that("confounding spread over many labels is removed, as numbers or as factors", {
+  set.seed(11)
+  labels <- data.frame(matrix(sample(50, 8 * 3000, replace = TRUE), 3000))
+  signal <- rowSums(vapply(labels, function(label) rnorm(50)[label], numeric(3000))) / 2
+  expect_lt(abs(excess_error(labels, signal)), 0.15) # It is over 1 with no adjustment.
+  expect_lt(abs(excess_error(data.frame(lapply(labels, factor)), signal)), 0.15)
+})
+
+test_that("a value that marks one person's repeated rows gets no effect of its own", {
+  set.seed(12)
+  people <- data.frame(size = rnorm(500), arm = 0:1, y = rnorm(500))
+  study <- policy_study(y ~ size, people[rep(1:500, 4), ], "arm")
+  expect_gt(mean(study_scores(study)$overlap), 0.99)
+})
