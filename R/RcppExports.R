@@ -97,7 +97,7 @@ bootstrap_quantile_cpp <- function(totals, weights, critical) {
     .Call(`_safepolicy_bootstrap_quantile_cpp`, totals, weights, critical)
 }
 
-search_tree_cpp <- function(columns, rewards, depth, min_leaf, time_limit, most_seconds, threads, progress) {
-    .Call(`_safepolicy_search_tree_cpp`, columns, rewards, depth, min_leaf, time_limit, most_seconds, threads, progress)
+search_tree_cpp <- function(columns, rewards, depth, min_leaf, penalty, time_limit, most_seconds, threads, progress) {
+    .Call(`_safepolicy_search_tree_cpp`, columns, rewards, depth, min_leaf, penalty, time_limit, most_seconds, threads, progress)
 }
 

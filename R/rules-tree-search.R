@@ -8,13 +8,14 @@ check_tree_limits <- function(depth, time_limit) {
   check_positive(time_limit, finite = FALSE)
 }
 
-# `columns` is a matrix or a named list. Returns list(tree, value, exact).
-run_tree_search <- function(columns, rewards, depth, min_leaf, threads, time_limit) {
+# `columns` is a matrix or a named list. Returns list(tree, value, exact). The tree maximises
+# `value` less `penalty` for each split.
+run_tree_search <- function(columns, rewards, depth, min_leaf, threads, time_limit, penalty = 0) {
   check_search_rows(nrow(rewards))
   if (is.list(columns) && depth > 0) check_level_counts(columns, depth)
   search <- function(time_limit, most_seconds) {
     call_search(
-      search_tree_cpp, columns, rewards, depth, min_leaf, time_limit, most_seconds,
+      search_tree_cpp, columns, rewards, depth, min_leaf, penalty, time_limit, most_seconds,
       threads = threads
     )
   }

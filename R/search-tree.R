@@ -4,6 +4,10 @@
 #' action that it assigns. The search is exact. Among equally good trees it returns one with the
 #' fewest splits, and the same one on any number of threads.
 #'
+#' With a `penalty`, the tree maximises that sum less `penalty` times its number of splits, and the
+#' search is still exact. A split is then kept only if it, together with the splits below it, gains
+#' more than it costs. This guards against splits that fit only noise.
+#'
 #' Numbers, dates and ordered factors are split at a threshold. Other factors and text are split
 #' into any two sets of levels. Each split learns which side missing values take.
 #'
@@ -18,6 +22,7 @@
 #' @param min_leaf The fewest rows in a leaf: a whole number.
 #' @param threads The number of threads: a whole number.
 #' @param time_limit Seconds after which to return the best tree so far, with `exact = FALSE`.
+#' @param penalty The cost of each split, in units of total reward: one number, 0 or more.
 #' @param object A result of `search_tree()`.
 #' @param newdata A matrix or data frame of covariates. They are matched by name, or by position
 #'   if `x` had no column names.
@@ -25,8 +30,8 @@
 #'   the number of its leaf, in the order printed.
 #' @param ... Not used.
 #' @return `search_tree()` returns a list of class `searched_tree`. Its `value` is the sum of the
-#'   rewards on the rows searched, which overstates what new rows would get, and `exact` says
-#'   whether the tree is proven best. `predict()` returns an integer vector.
+#'   rewards on the rows searched, with no penalty taken off, which overstates what new rows would
+#'   get. Its `exact` says whether the tree is proven best. `predict()` returns an integer vector.
 #' @examples
 #' x <- data.frame(age = runif(500, 20, 80), site = sample(letters[1:4], 500, replace = TRUE))
 #' effect <- ifelse(x$age > 50 & x$site %in% c("a", "c"), 1, -1)
@@ -34,16 +39,23 @@
 #' tree <- search_tree(x, rewards, depth = 2, min_leaf = 20)
 #' tree
 #' predict(tree, head(x))
+#'
+#' # A deeper search finds the same shape when each split must gain 10.
+#' search_tree(x, rewards, depth = 3, penalty = 10)
 #' @export
 search_tree <- function(x, rewards, depth = 2, min_leaf = 1,
-                        threads = getOption("safepolicy.threads", 2L), time_limit = Inf) {
+                        threads = getOption("safepolicy.threads", 2L), time_limit = Inf,
+                        penalty = 0) {
   check_tree_limits(depth, time_limit)
   check_count(min_leaf)
   check_count(threads)
+  check_number(penalty, min = 0)
   names <- covariate_names(x, "x")
   rewards <- as_rewards(rewards, nrow(x))
   check_count(min_leaf, max = nrow(x))
-  found <- run_tree_search(search_columns(x, names), rewards, depth, min_leaf, threads, time_limit)
+  found <- run_tree_search(
+    search_columns(x, names), rewards, depth, min_leaf, threads, time_limit, penalty
+  )
   used <- sort(unique(split_columns(found$tree)))
   frame <- table_frame(table_columns(x, used, names))
   structure(
@@ -64,7 +76,12 @@ covariate_names <- function(x, argument) {
 }
 
 as_rewards <- function(rewards, size) {
-  if (is.data.frame(rewards)) rewards <- as.matrix(rewards)
+  if (is.data.frame(rewards)) {
+    rewards <- as.data.frame(rewards)
+    rewards[] <- lapply(rewards, integer64_to_double)
+    rewards <- as.matrix(rewards)
+  }
+  rewards <- integer64_to_double(rewards)
   if (!is.matrix(rewards) || !is.numeric(rewards) || ncol(rewards) < 2) {
     refuse_argument("rewards", "a numeric matrix whose columns are two or more actions", rewards)
   }
@@ -74,6 +91,15 @@ as_rewards <- function(rewards, size) {
   }
   check_finite_rewards(rewards)
   rewards
+}
+
+# An integer64 keeps its bits in a double, so the search would read it as a tiny number.
+integer64_to_double <- function(values) {
+  if (!inherits(values, "integer64")) return(values)
+  rlang::check_installed("bit64")
+  numbers <- as.double(bit64::as.character.integer64(values))
+  attributes(numbers) <- attributes(unclass(values))
+  numbers
 }
 
 check_finite_rewards <- function(rewards) {
@@ -95,6 +121,7 @@ search_columns <- function(x, names) {
       i = "Name every column, or remove the names of a matrix with {.fn unname}."
     ))
   }
+  if (inherits(x, "integer64")) x <- table_columns(x, seq_along(names), names)
   if (is.matrix(x)) {
     if (is.double(x) && !is.finite(sum(x))) {
       for (column in seq_along(names)) as_numbers(x[, column], names[column])

@@ -14,7 +14,8 @@ search_tree(
   depth = 2,
   min_leaf = 1,
   threads = getOption("safepolicy.threads", 2L),
-  time_limit = Inf
+  time_limit = Inf,
+  penalty = 0
 )
 
 \method{predict}{searched_tree}(object, newdata, type = "action", ...)
@@ -34,6 +35,8 @@ search_tree(
 
 \item{time_limit}{Seconds after which to return the best tree so far, with \code{exact = FALSE}.}
 
+\item{penalty}{The cost of each split, in units of total reward: one number, 0 or more.}
+
 \item{object}{A result of \code{search_tree()}.}
 
 \item{newdata}{A matrix or data frame of covariates. They are matched by name, or by position
@@ -44,8 +47,8 @@ the number of its leaf, in the order printed.}
 }
 \value{
 \code{search_tree()} returns a list of class \code{searched_tree}. Its \code{value} is the sum of the
-rewards on the rows searched, which overstates what new rows would get, and \code{exact} says
-whether the tree is proven best. \code{predict()} returns an integer vector.
+rewards on the rows searched, with no penalty taken off, which overstates what new rows would
+get. Its \code{exact} says whether the tree is proven best. \code{predict()} returns an integer vector.
 }
 \description{
 Finds the tree of a given depth that maximises the sum, over the rows, of the reward of the
@@ -53,6 +56,10 @@ action that it assigns. The search is exact. Among equally good trees it returns
 fewest splits, and the same one on any number of threads.
 }
 \details{
+With a \code{penalty}, the tree maximises that sum less \code{penalty} times its number of splits, and the
+search is still exact. A split is then kept only if it, together with the splits below it, gains
+more than it costs. This guards against splits that fit only noise.
+
 Numbers, dates and ordered factors are split at a threshold. Other factors and text are split
 into any two sets of levels. Each split learns which side missing values take.
 
@@ -68,4 +75,7 @@ rewards <- cbind(wait = 0, treat = effect + rnorm(500))
 tree <- search_tree(x, rewards, depth = 2, min_leaf = 20)
 tree
 predict(tree, head(x))
+
+# A deeper search finds the same shape when each split must gain 10.
+search_tree(x, rewards, depth = 3, penalty = 10)
 }

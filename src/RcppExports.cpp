@@ -327,19 +327,20 @@ BEGIN_RCPP
 END_RCPP
 }
 // search_tree_cpp
-Rcpp::List search_tree_cpp(SEXP columns, const Rcpp::NumericMatrix& rewards, int depth, int min_leaf, double time_limit, double most_seconds, int threads, const Rcpp::Function& progress);
-RcppExport SEXP _safepolicy_search_tree_cpp(SEXP columnsSEXP, SEXP rewardsSEXP, SEXP depthSEXP, SEXP min_leafSEXP, SEXP time_limitSEXP, SEXP most_secondsSEXP, SEXP threadsSEXP, SEXP progressSEXP) {
+Rcpp::List search_tree_cpp(SEXP columns, const Rcpp::NumericMatrix& rewards, int depth, int min_leaf, double penalty, double time_limit, double most_seconds, int threads, const Rcpp::Function& progress);
+RcppExport SEXP _safepolicy_search_tree_cpp(SEXP columnsSEXP, SEXP rewardsSEXP, SEXP depthSEXP, SEXP min_leafSEXP, SEXP penaltySEXP, SEXP time_limitSEXP, SEXP most_secondsSEXP, SEXP threadsSEXP, SEXP progressSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type columns(columnsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type rewards(rewardsSEXP);
     Rcpp::traits::input_parameter< int >::type depth(depthSEXP);
     Rcpp::traits::input_parameter< int >::type min_leaf(min_leafSEXP);
+    Rcpp::traits::input_parameter< double >::type penalty(penaltySEXP);
     Rcpp::traits::input_parameter< double >::type time_limit(time_limitSEXP);
     Rcpp::traits::input_parameter< double >::type most_seconds(most_secondsSEXP);
     Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::Function& >::type progress(progressSEXP);
-    rcpp_result_gen = Rcpp::wrap(search_tree_cpp(columns, rewards, depth, min_leaf, time_limit, most_seconds, threads, progress));
+    rcpp_result_gen = Rcpp::wrap(search_tree_cpp(columns, rewards, depth, min_leaf, penalty, time_limit, most_seconds, threads, progress));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -369,7 +370,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_safepolicy_best_half_plane_cpp", (DL_FUNC) &_safepolicy_best_half_plane_cpp, 7},
     {"_safepolicy_good_half_space_cpp", (DL_FUNC) &_safepolicy_good_half_space_cpp, 4},
     {"_safepolicy_bootstrap_quantile_cpp", (DL_FUNC) &_safepolicy_bootstrap_quantile_cpp, 3},
-    {"_safepolicy_search_tree_cpp", (DL_FUNC) &_safepolicy_search_tree_cpp, 8},
+    {"_safepolicy_search_tree_cpp", (DL_FUNC) &_safepolicy_search_tree_cpp, 9},
     {NULL, NULL, 0}
 };
 

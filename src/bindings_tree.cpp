@@ -16,15 +16,16 @@ Rcpp::List wrap_tree(const safepolicy::tree::Tree& tree) {
 // search expected to take over `most_seconds` gives only that expectation.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List search_tree_cpp(SEXP columns, const Rcpp::NumericMatrix& rewards, int depth,
-                           int min_leaf, double time_limit, double most_seconds, int threads,
-                           const Rcpp::Function& progress) {
+                           int min_leaf, double penalty, double time_limit, double most_seconds,
+                           int threads, const Rcpp::Function& progress) {
   namespace tree = safepolicy::tree;
   const tree::Problem problem{safepolicy::as_columns(columns, rewards.nrow()),
                               rewards.begin(),
                               rewards.nrow(),
                               rewards.ncol(),
                               depth,
-                              min_leaf};
+                              min_leaf,
+                              penalty};
   safepolicy::Monitor monitor(safepolicy::poll_with(progress), time_limit);
   try {
     const tree::Result result = tree::search(problem, threads, most_seconds, monitor);

@@ -44,6 +44,7 @@ struct Data {
       reward = seed % 4 < 2 ? normal(random) : std::round(normal(random));
     problem = {{},      rewards.data(), shape.size,
                actions, shape.depth,    seed % 2 == 0 ? 1 : 1 + shape.size / 16};
+    problem.penalty = seed < 4 ? 0 : 1.5;
     for (const int values : shape.values) {
       const bool has_missing = random() % 3 == 0;
       std::vector<double>& column = columns.emplace_back(shape.size);

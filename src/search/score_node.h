@@ -23,7 +23,7 @@ class ScoreNode {
       node_.losses.push_back(std::max(-score, 0.0));
     }
     scale_ = quantise(node_.losses);
-    perfect_ = node_.size + 4 * tree::kSplitCost;
+    perfect_ = node_.size + 4 * node_.split_cost;
     for (int row = 0; row < node_.size; ++row) perfect_ += node_.loss(row)[0];
   }
 

@@ -13,7 +13,7 @@ every_split <- function(values) {
   cbind(replace(below, is.na(below), FALSE), replace(below, is.na(below), TRUE))
 }
 
-exhaustive_value <- function(x, rewards, depth, min_leaf = 1) {
+exhaustive_value <- function(x, rewards, depth, min_leaf = 1, penalty = 0) {
   splits <- do.call(cbind, lapply(x, every_split))
   row_max <- function(sums) do.call(pmax, lapply(seq_len(ncol(sums)), function(a) sums[, a]))
   best <- function(rows, depth) {
@@ -24,10 +24,11 @@ exhaustive_value <- function(x, rewards, depth, min_leaf = 1) {
     sizes <- colSums(left)
     left <- left[, pmin(sizes, length(rows) - sizes) >= min_leaf, drop = FALSE]
     if (depth == 1) {
-      return(max(value, row_max(crossprod(left, own)) + row_max(crossprod(!left, own))))
+      return(max(value, row_max(crossprod(left, own)) + row_max(crossprod(!left, own)) - penalty))
     }
     for (i in seq_len(ncol(left))) {
-      value <- max(value, best(rows[left[, i]], depth - 1) + best(rows[!left[, i]], depth - 1))
+      sides <- best(rows[left[, i]], depth - 1) + best(rows[!left[, i]], depth - 1)
+      value <- max(value, sides - penalty)
     }
     value
   }
@@ -61,9 +62,10 @@ random_tree_problem <- function(size, columns, kinds) {
 }
 
 # The value claimed, the value of the predictions, the smallest leaf and the depth are all checked.
-tree_faults <- function(problem, depth) {
-  tree <- search_tree(problem$x, problem$rewards, depth, problem$min_leaf, threads = 1)
-  best <- exhaustive_value(problem$x, problem$rewards, depth, problem$min_leaf)
+tree_faults <- function(problem, depth, penalty = 0) {
+  tree <- search_tree(problem$x, problem$rewards, depth, problem$min_leaf, 1, penalty = penalty)
+  best <- exhaustive_value(problem$x, problem$rewards, depth, problem$min_leaf, penalty) +
+    penalty * (length(leaf_actions(tree$rule)) - 1)
   earned <- problem$rewards[cbind(seq_len(nrow(problem$x)), predict(tree, problem$x))]
   sizes <- tabulate(predict(tree, problem$x, type = "leaf"), length(leaf_actions(tree$rule)))
   height <- function(rule) if (is_leaf(rule)) 0 else 1 + max(height(rule$yes), height(rule$no))
@@ -73,10 +75,11 @@ tree_faults <- function(problem, depth) {
   )))
 }
 
-expect_optimal_trees <- function(cases, depth, sizes, columns, kinds) {
+expect_optimal_trees <- function(cases, depth, sizes, columns, kinds, penalties = 0) {
   faults <- lapply(seq_len(cases), function(seed) {
     problem <- withr::with_seed(seed, random_tree_problem(sample(sizes, 1), columns, kinds))
-    sprintf("seed %d: %s", seed, tree_faults(problem, depth))
+    penalty <- penalties[seed %% length(penalties) + 1]
+    sprintf("seed %d: %s", seed, tree_faults(problem, depth, penalty))
   })
   testthat::expect_identical(unlist(faults), character())
 }

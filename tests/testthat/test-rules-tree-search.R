@@ -22,6 +22,57 @@ test_that("depth 4 equals an exhaustive search", {
   expect_optimal_trees(4, depth = 4, sizes = 9:11, columns = 2, "continuous")
 })
 
+test_that("with a penalty on splits, the search equals an exhaustive one", {
+  penalties <- c(1e-9, 0.05, 0.3, 0.5, 1, 1.5, 2, 4, 10, 1e300)
+  expect_optimal_trees(50, depth = 1, sizes = 2:80, columns = 3, any_kind, penalties)
+  expect_optimal_trees(80, depth = 2, sizes = 4:40, columns = 3, any_kind, penalties)
+  expect_optimal_trees(10, 2, sizes = 100:150, columns = 2, c("continuous", "lumpy"), penalties)
+  expect_optimal_trees(30, depth = 2, sizes = 20:300, columns = 6, few_valued, penalties)
+  expect_optimal_trees(20, 3, sizes = 10:24, columns = 2, c("continuous", few_valued), penalties)
+  expect_optimal_trees(10, depth = 3, sizes = 40:120, columns = 3, few_valued, penalties)
+})
+
+test_that("levels that share a subtree share the penalty on its splits", {
+  withr::local_seed(1)
+  faults <- function(depth, size, levels, kinds) {
+    problem <- random_tree_problem(size, 1, kinds)
+    problem$x$site <- factor(sample(c(letters[2:levels], NA), size, replace = TRUE))
+    tree_faults(problem, depth, penalty = sample(c(0.2, 0.5, 1, 2), 1))
+  }
+  expect_length(unlist(replicate(30, faults(2, 50, 9, any_kind))), 0)
+  expect_length(unlist(replicate(4, faults(3, 40, 7, c("binary", "ordered")))), 0)
+})
+
+test_that("splits must gain more than their penalty, together if not alone", {
+  x <- expand.grid(a = 0:1, b = 0:1, copy = 1:3)[1:2]
+  rewards <- cbind(0, ifelse(x$a == x$b, 1, -1))
+  for (scale in c(1e-300, 1, 1e300)) {
+    value <- function(penalty) search_tree(x, rewards * scale, penalty = penalty * scale)$value
+    expect_equal(c(value(1.999), value(2)) / scale, c(6, 0))
+  }
+})
+
+test_that("a penalty stays exact beside the huge losses of forbidden actions", {
+  withr::local_seed(1)
+  x <- data.frame(a = rep(1:5, 8), b = rnorm(40), c = sample(3, 40, replace = TRUE))
+  rewards <- cbind(ifelse(x$a == 1, -1e300, 0), ifelse(x$a == 5, -1e300, rnorm(40)))
+  for (penalty in c(0.1, 1, 3, 1e4)) {
+    problem <- list(x = x, rewards = rewards, min_leaf = 1)
+    expect_identical(tree_faults(problem, depth = 2, penalty), character())
+  }
+})
+
+test_that("a search is not refused for depths that its penalty rules out", {
+  withr::local_seed(1)
+  x <- matrix(rnorm(20000), 2000)
+  rewards <- cbind(0, 3 * sign(x[, 1]) + rnorm(2000))
+  for (case in list(c(penalty = 2000, leaves = 2), c(penalty = 4000, leaves = 1))) {
+    tree <- search_tree(x, rewards, depth = 10, time_limit = 1e-9, penalty = case[["penalty"]])
+    expect_true(tree$exact)
+    expect_length(leaf_actions(tree$rule), case[["leaves"]])
+  }
+})
+
 test_that("a factor with many levels is searched exactly under a leaf minimum", {
   for (seed in 1:30) {
     withr::local_seed(seed)
@@ -74,9 +125,10 @@ test_that("the tree is the same on any number of threads, even with ties", {
     x <- matrix(sample(shape[4], shape[1] * shape[2], replace = TRUE), shape[1])
     x[, 2] <- x[, 1]
     rewards <- matrix(rbinom(2 * shape[1], 1, 0.3), shape[1])
-    expect_identical(
-      search_tree(x, rewards, shape[3], threads = 1), search_tree(x, rewards, shape[3], threads = 2)
-    )
+    for (penalty in c(0, 2)) {
+      search <- function(threads) search_tree(x, rewards, shape[3], 1, threads, penalty = penalty)
+      expect_identical(search(1), search(2))
+    }
   }
 })
 
@@ -91,7 +143,7 @@ test_that("the tree does not depend on the scale of the rewards", {
   expect_identical(search_tree(x, rewards + 1e9)$rule, tree)
 })
 
-test_that("a huge penalty on an action does not blur the other rewards", {
+test_that("a very low reward for an action does not blur the other rewards", {
   withr::local_seed(1)
   x <- matrix(rnorm(400), 200)
   rewards <- cbind(0, rnorm(200))

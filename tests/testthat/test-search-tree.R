@@ -53,6 +53,22 @@ test_that("bad input is refused by name", {
   refused(search_tree(x, rewards, min_leaf = 5), "min_leaf")
   refused(search_tree(x, rewards, threads = 0), "threads")
   refused(search_tree(x, rewards, time_limit = 0), "time_limit")
+  for (penalty in list(-1, Inf, NA, "1", 1:2)) {
+    refused(search_tree(x, rewards, penalty = penalty), "penalty")
+  }
+})
+
+test_that("64-bit integers are read as numbers, not as their bits", {
+  skip_if_not_installed("bit64")
+  as_big <- function(m) structure(bit64::as.integer64(m), dim = dim(m), dimnames = dimnames(m))
+  x <- cbind(a = c(-2, -1, 1, 5e9))
+  rewards <- cbind(wait = 0, treat = c(-1, -5e9, 2, 5e9))
+  tree <- search_tree(x, rewards)
+  columns <- data.frame(wait = 0, treat = bit64::as.integer64(rewards[, 2]))
+  expect_identical(search_tree(x, as_big(rewards)), tree)
+  expect_identical(search_tree(x, columns), tree)
+  expect_identical(predict(search_tree(as_big(x), rewards), as_big(x)), c(1L, 1L, 2L, 2L))
+  expect_error(search_tree(x, as_big(replace(rewards, 7, NA))), "row 3", class = "safepolicy_error")
 })
 
 test_that("a tree keeps no rows and leaves the random stream alone", {

@@ -68,7 +68,7 @@ std::vector<Bins> bin_each(const Node& node, int threads, Monitor& monitor) {
 }
 
 Pair StumpBounds::operator()(const Bins& bins, const double* left, const Pair* sums) {
-  if (bins.unordered) return of_levels(bins, left) + kSplitCost;
+  if (bins.unordered) return of_levels(bins, left) + split_cost_;
   Pair missing = both(kInfinity);
   for (int action = 0; action < actions_; ++action) {
     const Pair loss = on_sides(bins, left, bins.size() * actions_ + action);
@@ -77,7 +77,7 @@ Pair StumpBounds::operator()(const Bins& bins, const double* left, const Pair* s
   }
   const Pair observed =
       actions_ == 2 ? of_two_action_thresholds(bins, left) : of_thresholds(bins, left);
-  return observed + missing + kSplitCost;
+  return observed + missing + split_cost_;
 }
 
 Pair StumpBounds::of_levels(const Bins& bins, const double* left) const {

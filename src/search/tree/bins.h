@@ -33,7 +33,8 @@ std::vector<Bins> bin_each(const Node& node, int threads, Monitor& monitor);
 // lossless, and the leaf minimum is ignored.
 class StumpBounds {
  public:
-  explicit StumpBounds(int actions) : actions_(actions), sums_(actions), before_(actions) {}
+  explicit StumpBounds(const Node& node)
+      : actions_(node.actions), split_cost_(node.split_cost), sums_(actions_), before_(actions_) {}
 
   // `sums` is the loss of each action on the two sides.
   Pair operator()(const Bins& bins, const double* left, const Pair* sums);
@@ -44,6 +45,7 @@ class StumpBounds {
   Pair of_two_action_thresholds(const Bins& bins, const double* left) const;
 
   int actions_;
+  double split_cost_;
   std::vector<Pair> sums_;  // Without the missing bin.
   std::vector<Pair> before_;
 };

@@ -24,7 +24,8 @@ struct Span {
 
   double undecided = 0;  // A bound on the loss of the rows that are on neither side yet.
 
-  double bound() const { return sides[kLeft].loss + sides[kRight].loss + undecided + kSplitCost; }
+  // Leaves out the cost of the root split, which every span has.
+  double bound() const { return sides[kLeft].loss + sides[kRight].loss + undecided; }
   Incumbent::Rank rank() const { return {family, first}; }
   bool operator<(const Span& other) const {  // The queue's top is the lowest bound.
     return std::make_pair(other.bound(), other.rank()) < std::make_pair(bound(), rank());
@@ -33,14 +34,14 @@ struct Span {
 
 class Brancher {
  public:
-  Brancher(const Node& node, const Rows& rows, const SolveSide& solve, Incumbent& incumbent,
-           const Effort& effort)
+  Brancher(const Node& node, const Rows& rows, int depth, const SolveSide& solve,
+           Incumbent& incumbent, const Effort& effort)
       : node_(node), rows_(rows), solve_(solve), incumbent_(incumbent), effort_(effort) {
     for (int column = 0; column < node.column_count(); ++column) {
       for (CutFamily& family : cut_families(node, rows, column)) {
         queue_.push(
             {static_cast<int>(families_.size()), 0, family.size() - 1, {}, 1, {true, true}});
-        level_losses_.push_back(level_losses(family));
+        level_losses_.push_back(level_losses(family, depth));
         families_.push_back(std::move(family));
       }
     }
@@ -57,16 +58,17 @@ class Brancher {
 
  private:
   // A level of a factor loses at least what it would with a subtree of its own, less the cost of
-  // the splits. This pays for the levels that are decided last, if there are many sets.
-  std::vector<double> level_losses(const CutFamily& family) const {
+  // the splits, which it shares with other levels. This pays for the levels that are decided last,
+  // if there are many sets.
+  std::vector<double> level_losses(const CutFamily& family, int depth) const {
     constexpr std::size_t kFewestLevels = 7;
-    constexpr double kMostSplits = 1024;
+    const double shared_cost = (std::ldexp(1, depth - 1) - 1) * node_.split_cost;
     std::vector<double> losses;
     if (!family.unordered || family.codes.size() < kFewestLevels) return losses;
     const Cut every{family.column, -1, false, LevelSet().set()};
     for (int set = 1; set < family.size(); set *= 2) {
       const Rows level = rows_on_side(node_, rows_, kLeft, family.cut(set), every);
-      losses.push_back(std::max(solve_(level, kInfinity).loss - kMostSplits * kSplitCost, 0.0));
+      losses.push_back(std::max(solve_(level, kInfinity).loss - shared_cost, 0.0));
     }
     return losses;
   }
@@ -133,13 +135,13 @@ class Brancher {
     }
     const bool sends_none_left = family.unordered && span.last == 0;
     const auto has_chance = [&] {
-      return !sends_none_left && span.bound() < incumbent_.limit(span.rank());
+      return !sends_none_left && span.bound() + node_.split_cost < incumbent_.limit(span.rank());
     };
     for (const Side side : {kLeft, kRight}) {
       if (!span.stale[side] || !has_chance()) continue;
       effort_.monitor.check();
       const Rows rows = rows_on_side(node_, rows_, side, ends[side], ends[opposite(side)]);
-      const double limit = incumbent_.limit(span.rank()) - kSplitCost - span.undecided -
+      const double limit = incumbent_.limit(span.rank()) - node_.split_cost - span.undecided -
                            span.sides[opposite(side)].loss;
       // Without a leaf minimum there are no ghosts, and a side that is empty now may fill later.
       const bool too_small = node_.min_leaf > 1 && rows.size() < node_.min_leaf;
@@ -148,7 +150,7 @@ class Brancher {
     }
     if (has_chance()) {
       if (span.first < span.last) return true;
-      incumbent_.offer(join(ends[kLeft], span.sides), span.rank());
+      incumbent_.offer(join(node_, ends[kLeft], span.sides), span.rank());
     }
     advance(span.share);
     return false;
@@ -169,9 +171,9 @@ class Brancher {
 
 }  // namespace
 
-void branch_and_bound(const Node& node, const Rows& rows, const SolveSide& solve,
+void branch_and_bound(const Node& node, const Rows& rows, int depth, const SolveSide& solve,
                       Incumbent& incumbent, const Effort& effort) {
-  Brancher brancher(node, rows, solve, incumbent, effort);
+  Brancher brancher(node, rows, depth, solve, incumbent, effort);
   const double steps = 1000.0 * rows.size() * node.column_count();
   effort.monitor.run_workers(effort.threads_for(steps), [&](int) { brancher.work(); });
 }

@@ -62,8 +62,8 @@ struct Solution {
   bool is_leaf() const { return cut.column < 0; }
 };
 
-inline Solution join(const Cut& cut, const std::array<Solution, 2>& sides) {
-  return {sides[kLeft].loss + sides[kRight].loss + kSplitCost, cut,
+inline Solution join(const Node& node, const Cut& cut, const std::array<Solution, 2>& sides) {
+  return {sides[kLeft].loss + sides[kRight].loss + node.split_cost, cut,
           std::make_shared<std::array<Solution, 2>>(sides)};
 }
 

@@ -34,10 +34,10 @@ Rows all_rows(const Node& node) {
   return rows;
 }
 
-std::vector<double> losses_from_rewards(const double* rewards, int size, int actions,
-                                        double known_loss) {
+Losses losses_from_rewards(const double* rewards, int size, int actions, double penalty,
+                           double known_loss) {
   const std::size_t rows = size;
-  std::vector<double> losses(rows * actions);
+  std::vector<double> losses(rows * actions + 1);  // The last is the penalty, to share their scale.
   std::vector<double> totals(actions);
   double largest = 0;
   for (std::size_t row = 0; row < rows; ++row) {
@@ -52,8 +52,9 @@ std::vector<double> losses_from_rewards(const double* rewards, int size, int act
     largest = std::max(largest, best - least[0]);
   }
   // No optimal tree incurs a loss above that of a known one, such as a constant. Capping such
-  // losses keeps a huge penalty on a forbidden action from using up the precision.
+  // losses keeps the very low reward of a forbidden action from using up the precision.
   const double cap = 2 * std::min(known_loss, *std::min_element(totals.begin(), totals.end()));
+  losses.back() = std::min(penalty / 2, cap);
   const double total = std::accumulate(totals.begin(), totals.end(), 0.0);
   if ((cap == 0 || largest <= cap) && total < kInfinity) {
     quantise(losses, largest, total / largest);
@@ -61,11 +62,13 @@ std::vector<double> losses_from_rewards(const double* rewards, int size, int act
     for (double& loss : losses) loss = std::min(loss, cap > 0 ? cap : kInfinity);
     quantise(losses);
   }
-  return losses;
+  const double split_cost = losses.back() + kTieBreakCost;
+  losses.pop_back();
+  return {std::move(losses), split_cost};
 }
 
 Node subset(const Node& node, const Rows& rows) {
-  Node part{rows.size(), node.actions, node.min_leaf, {}, {}};
+  Node part{rows.size(), node.actions, node.min_leaf, {}, {}, node.split_cost};
   part.losses.resize(rows.ids.size() * node.actions);
   double* next = part.losses.data();
   for (int i = 0; i < rows.real; ++i) {

@@ -58,13 +58,14 @@ class LevelScreen {
     std::vector<Pair> least(sets_.size());  // A loss of 0 rules out the stops that do not survive.
     for (int stop = 0; stop < stops_.size(); ++stop) {
       if (stops_.total(stop) >= limit) continue;
-      least[stop] = lesser(stops_.leaves(stop), limit - kSplitCost - swapped(stops_.sides(stop)));
+      least[stop] =
+          lesser(stops_.leaves(stop), limit - node_.split_cost - swapped(stops_.sides(stop)));
     }
     for (int column = 0; column < node_.column_count(); ++column) {
       for (const Side side : {kLeft, kRight}) try_column(column, side, least);
     }
     for (int stop = 0; stop < stops_.size(); ++stop) {
-      const double loss = least[stop][kLeft] + least[stop][kRight] + kSplitCost;
+      const double loss = least[stop][kLeft] + least[stop][kRight] + node_.split_cost;
       if (stops_.total(stop) >= limit || loss >= limit) continue;
       incumbent.offer({loss, family_.cut(sets_[stop]), {}}, rank(sets_[stop]));
     }
@@ -141,7 +142,7 @@ class LevelScreen {
                         double limit) const {
     const std::size_t actions = node_.actions;
     const double* missing = &losses[bins.size() * actions];
-    limit -= *std::min_element(missing, missing + actions) + kSplitCost;
+    limit -= *std::min_element(missing, missing + actions) + node_.split_cost;
     std::vector<Pair> sides(actions);  // The lanes are the rows before and after a bin.
     for (std::size_t bin = 0; bin + 1 < counts.size(); ++bin) {
       for (std::size_t a = 0; a < actions; ++a) sides[a] += Pair{0, losses[bin * actions + a]};

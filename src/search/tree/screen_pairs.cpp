@@ -18,6 +18,7 @@ class PairScreen {
       : root_(root),
         levels_(static_cast<int>(root.codes.size())),
         min_leaf_(node.min_leaf),
+        split_cost_(node.split_cost),
         rank_(2 * root.column, 0),
         incumbent_(incumbent),
         monitor_(monitor),
@@ -43,7 +44,7 @@ class PairScreen {
  private:
   // Each level takes its own best stump of either set. The innermost loop.
   double bound(const StumpSet& left, const StumpSet& right) const {
-    Pair sum{kSplitCost + left.split_cost() + right.split_cost(), 0};
+    Pair sum{split_cost_ * (1 + left.splits() + right.splits()), 0};
     int level = 0;
     for (; level + 1 < levels_; level += 2) {
       sum += lesser(load_pair(&left.least[level]), load_pair(&right.least[level]));
@@ -135,6 +136,7 @@ class PairScreen {
   const CutFamily& root_;
   const int levels_;
   const int min_leaf_;
+  const double split_cost_;
   const Incumbent::Rank rank_;
   Incumbent& incumbent_;
   Monitor& monitor_;

@@ -48,7 +48,7 @@ ThresholdScreen::Stretches ThresholdScreen::right_stretches(const std::vector<do
 }
 
 void ThresholdScreen::sweep_survivors() {
-  double limit = incumbent_.limit(rank(0)) - kSplitCost;
+  double limit = incumbent_.limit(rank(0)) - node_.split_cost;
   GrowingSide side{kLeft, stops_.sorted().rows.data(), stops_.sorted_loss(0), 1,
                    {},    left_stretches(limit)};
   if (side.stretches.empty()) return;
@@ -67,8 +67,8 @@ void ThresholdScreen::sweep_survivors() {
       const int left = stops_.group_count() - right;
       const double loss = left_losses[left] + right_losses[right];
       if (loss >= limit) continue;
-      incumbent_.offer({loss + kSplitCost, cut(left), {}}, rank(left));
-      limit = incumbent_.limit(rank(0)) - kSplitCost;
+      incumbent_.offer({loss + node_.split_cost, cut(left), {}}, rank(left));
+      limit = incumbent_.limit(rank(0)) - node_.split_cost;
     }
   }
 }

@@ -4,6 +4,7 @@
 #include <array>
 #include <limits>
 #include <stdexcept>
+#include <utility>
 
 #include "search/tree/estimate.h"
 #include "search/tree/solver.h"
@@ -11,22 +12,32 @@
 namespace safepolicy::tree {
 namespace {
 
-Node make_node(const Problem& problem, double known_loss, const Effort& effort) {
-  Node node{problem.size,
-            problem.actions,
-            problem.min_leaf,
-            losses_from_rewards(problem.rewards, problem.size, problem.actions, known_loss),
-            {}};
-  if (problem.depth == 0) return node;
+Node make_node(const Problem& problem, double known_loss) {
+  Losses losses = losses_from_rewards(problem.rewards, problem.size, problem.actions,
+                                      problem.penalty, known_loss);
+  return {problem.size, problem.actions,  problem.min_leaf, std::move(losses.by_row),
+          {},           losses.split_cost};
+}
+
+// A tree of depth d has d splits or more, which together must cost less than a constant rule loses.
+int affordable_depth(const Problem& problem, double constant_loss, double split_cost) {
+  if (problem.columns.empty()) return 0;
+  int depth = problem.depth;
+  while (depth > 0 && depth * split_cost >= constant_loss) --depth;
+  return depth;
+}
+
+std::vector<RankedColumn> ranked_columns(const Problem& problem, const Effort& effort) {
   const double steps = 20.0 * problem.size * static_cast<double>(problem.columns.size());
-  node.columns = rank_each(problem.columns, effort.threads_for(steps), effort.monitor);
+  std::vector<RankedColumn> columns =
+      rank_each(problem.columns, effort.threads_for(steps), effort.monitor);
   const int most_levels = problem.depth > 2 ? kMostLevelsListed : kMostLevels - 1;
-  for (const RankedColumn& column : node.columns) {
+  for (const RankedColumn& column : columns) {
     if (column.unordered && column.code_count() > most_levels) {
       throw std::invalid_argument("A factor has too many levels.");
     }
   }
-  return node;
+  return columns;
 }
 
 // Turns a solution into a tree, and finds the stumps that it leaves implicit.
@@ -37,6 +48,7 @@ class Grower {
 
   Tree grow(const Rows& rows, int depth, const Solution& solution) {
     if (solution.is_leaf()) return leaf(rows);
+    ++splits_;
     const int index = solution.cut.column;
     const Column& column = problem_.columns[index];
     std::array<Rows, 2> sides;
@@ -62,10 +74,11 @@ class Grower {
   }
 
   double value() const { return static_cast<double>(value_); }
+  int splits() const { return splits_; }
 
-  // The tree's loss before any rounding, in halves of a reward.
+  // The tree's loss and penalties before any rounding, in halves of a reward.
   double loss() const {
-    double total = 0;
+    double total = problem_.penalty / 2 * splits_;
     for (int row = 0; row < problem_.size; ++row) {
       double best = -kInfinity;
       for (int a = 0; a < problem_.actions; ++a) best = std::max(best, reward(row, a));
@@ -94,6 +107,7 @@ class Grower {
   const Effort& effort_;
   std::vector<int> actions_;
   long double value_ = 0;
+  int splits_ = 0;
 };
 
 // `known_loss` is lowered if the tree found loses so little that rounding may have hidden a better
@@ -102,14 +116,15 @@ Result search_once(const Problem& problem, double& known_loss, double most_secon
                    const Effort& effort) {
   Monitor& monitor = effort.monitor;
   monitor.enforce_time_limit(false);
-  const Node node = make_node(problem, known_loss, effort);
-  const double seconds = expected_seconds(node, problem.depth);
+  Node node = make_node(problem, known_loss);
+  const Rows rows = all_rows(node);
+  const double constant_loss = best_leaf(node, rows).loss;
+  const int depth = affordable_depth(problem, constant_loss, node.split_cost);
+  if (depth > 0) node.columns = ranked_columns(problem, effort);
+  const double seconds = expected_seconds(node, depth);
   if (seconds > most_seconds) throw OutOfReach{seconds};
 
-  const int depth = node.columns.empty() ? 0 : problem.depth;
-  const Rows rows = all_rows(node);
   Solver solver(node, depth);
-  const double constant_loss = best_leaf(node, rows).loss;
   Incumbent incumbent(constant_loss);
   constexpr Incumbent::Rank kLosesTies{std::numeric_limits<int>::max(), 0};
   Result result;
@@ -128,20 +143,24 @@ Result search_once(const Problem& problem, double& known_loss, double most_secon
   if (!result.exact) incumbent.offer(grower.stump(rows, depth), kLosesTies);
   result.tree = grower.grow(rows, depth, incumbent.solution());
   result.value = grower.value();
+  result.splits = grower.splits();
   if (incumbent.solution().loss < 1e-3 * constant_loss) known_loss = grower.loss();
   return result;
 }
 
 }  // namespace
 
-// Huge penalties that no constant rule avoids use up the precision. A tree that avoids them shows
+// Huge losses that no constant rule avoids use up the precision. A tree that avoids them shows
 // that they can be capped, and the search then runs again.
 Result search(const Problem& problem, int threads, double most_seconds, Monitor& monitor) {
+  const auto objective = [&](const Result& result) {
+    return result.value - problem.penalty * result.splits;
+  };
   Result best{{}, -kInfinity};
   for (double known_loss = kInfinity;;) {
     const double before = known_loss;
     const Result result = search_once(problem, known_loss, most_seconds, {monitor, threads});
-    if (result.exact || result.value >= best.value) best = result;
+    if (result.exact || objective(result) >= objective(best)) best = result;
     best.exact = result.exact;
     if (!result.exact || known_loss == 0 || known_loss >= before / 2) return best;
   }

@@ -31,6 +31,7 @@ struct Problem {
   int actions = 0;
   int depth = 0;
   int min_leaf = 1;
+  double penalty = 0;  // For each split, in units of reward. Finite, and not negative.
 };
 
 struct Tree {
@@ -42,6 +43,7 @@ struct Tree {
 struct Result {
   Tree tree;
   double value = 0;  // The sum of the rewards of the tree's actions.
+  int splits = 0;
   bool exact = true;
 };
 
@@ -50,7 +52,8 @@ struct OutOfReach {
   double seconds;
 };
 
-// The tree with the largest value, or the best so far when the monitor's time is up.
+// The tree with the largest value less its penalties, or the best so far when the monitor's time is
+// up.
 Result search(const Problem& problem, int threads, double most_seconds, Monitor& monitor);
 
 }  // namespace safepolicy::tree

@@ -22,7 +22,8 @@ std::string cache_key(const Node& node, const Rows& rows, int depth) {
 }  // namespace
 
 void Solver::improve(const Rows& rows, int depth, Incumbent& incumbent, const Effort& effort) {
-  if (depth == 0 || rows.size() / 2 < node_.min_leaf || incumbent.limit({0, 0}) <= kSplitCost) {
+  if (depth == 0 || rows.size() / 2 < node_.min_leaf ||
+      incumbent.limit({0, 0}) <= node_.split_cost) {
     return;
   }
   if (depth == 1) return improve_depth_one(rows, incumbent, effort);
@@ -30,7 +31,7 @@ void Solver::improve(const Rows& rows, int depth, Incumbent& incumbent, const Ef
   const auto solve = [&](const Rows& side, double limit) {
     return solve_side(side, depth - 1, limit, effort.monitor);
   };
-  branch_and_bound(node_, rows, solve, incumbent, effort);
+  branch_and_bound(node_, rows, depth, solve, incumbent, effort);
 }
 
 Solution Solver::solve(const Rows& rows, int depth, double limit, const Effort& effort) {
@@ -87,7 +88,7 @@ Solution Solver::deepen(const Solution& tree, const Rows& rows, int depth, const
     const Rows part = rows_on_side(node_, rows, side, tree.cut, tree.cut);
     return deepen(solve(part, 2, kInfinity, effort), part, depth - 1, effort);
   };
-  return join(tree.cut, {below(kLeft), below(kRight)});
+  return join(node_, tree.cut, {below(kLeft), below(kRight)});
 }
 
 }  // namespace safepolicy::tree

@@ -8,7 +8,7 @@
 namespace safepolicy::tree {
 
 Stops::Stops(const Node& node, const std::vector<Bins>& bins)
-    : node_(node), bins_(bins), stump_bounds_(node.actions), totals_(node.actions) {
+    : node_(node), bins_(bins), stump_bounds_(node), totals_(node.actions) {
   for (int bin = 0; bin <= bins[0].size(); ++bin) {
     add_values(totals_.data(), &bins[0].totals[index(bin, node.actions)], node.actions);
   }
@@ -36,7 +36,7 @@ Pair Stops::leaves(int stop) const {
 double Stops::total(int stop) const {
   const int smaller = std::min(count(stop, kLeft), count(stop, kRight));
   return smaller < node_.min_leaf ? kInfinity
-                                  : sides_[stop][kLeft] + sides_[stop][kRight] + kSplitCost;
+                                  : sides_[stop][kLeft] + sides_[stop][kRight] + node_.split_cost;
 }
 
 int Stops::most_promising() const {
@@ -59,9 +59,9 @@ void Stops::try_quickly(int stop, const Cut& cut, Incumbent::Rank rank,
     const Rows rows = rows_on_side(node_, all_rows(node_), side, cut, cut);
     losses[side] =
         best_stump(node_, static_cast<int>(best - bounds), rows, leaves(stop)[side]).loss;
-    if (losses[kLeft] + losses[kRight] + kSplitCost >= limit) return;
+    if (losses[kLeft] + losses[kRight] + node_.split_cost >= limit) return;
   }
-  incumbent.offer({losses[kLeft] + losses[kRight] + kSplitCost, cut, {}}, rank);
+  incumbent.offer({losses[kLeft] + losses[kRight] + node_.split_cost, cut, {}}, rank);
 }
 
 }  // namespace safepolicy::tree

@@ -6,7 +6,9 @@
 namespace safepolicy::tree {
 namespace {
 
-void improve_by_threshold(const Tally& tally, int min_leaf, Cut cut, Solution& best) {
+void improve_by_threshold(const Node& node, const Tally& tally, Cut cut, Solution& best) {
+  const int min_leaf = node.min_leaf;
+  const double split_cost = node.split_cost;
   const int missing = tally.cells() - 1;
   const int size = tally.total_count();
   const std::vector<double> totals = tally.total_losses();
@@ -22,7 +24,7 @@ void improve_by_threshold(const Tally& tally, int min_leaf, Cut cut, Solution& b
       right_loss = std::min(right_loss, totals[a] - left[a]);
     }
     left_count += tally.count(cut.last);
-    const double loss = left_loss + right_loss + kSplitCost;
+    const double loss = left_loss + right_loss + split_cost;
     if (loss < best.loss && left_count >= min_leaf && size - left_count >= min_leaf) {
       best.loss = loss;
       best.cut = cut;
@@ -116,8 +118,10 @@ Assignment cheapest_feasible(const Tally& tally, int a, int b, int min_leaf, dou
 }
 
 // The best set of levels to give one of the actions a and b, with the rest given the other.
-void improve_by_levels(const Tally& tally, int a, int b, int min_leaf, int column, Solution& best) {
-  double loss = kSplitCost;
+void improve_by_levels(const Node& node, const Tally& tally, int a, int b, int column,
+                       Solution& best) {
+  const int min_leaf = node.min_leaf;
+  double loss = node.split_cost;
   for (int level = 0; level < tally.cells(); ++level) {
     loss += std::min(tally.loss(level, a), tally.loss(level, b));
   }
@@ -155,13 +159,13 @@ Solution best_stump(const Node& node, int column, const Tally& tally, double lim
   Solution best{limit, {}, {}};
   if (node.columns[column].unordered) {
     for (int a = 0; a < node.actions; ++a) {
-      for (int b = 0; b < a; ++b) improve_by_levels(tally, a, b, node.min_leaf, column, best);
+      for (int b = 0; b < a; ++b) improve_by_levels(node, tally, a, b, column, best);
     }
     return best;
   }
-  improve_by_threshold(tally, node.min_leaf, {column, -1, false, {}}, best);
+  improve_by_threshold(node, tally, {column, -1, false, {}}, best);
   if (tally.count(tally.cells() - 1) > 0) {
-    improve_by_threshold(tally, node.min_leaf, {column, -1, true, {}}, best);
+    improve_by_threshold(node, tally, {column, -1, true, {}}, best);
   }
   return best;
 }

@@ -24,7 +24,7 @@ struct StumpSet {
   std::vector<StumpSet> halves{};
 
   bool is_single() const { return first == end; }
-  double split_cost() const { return column < 0 ? 0 : kSplitCost; }
+  int splits() const { return column < 0 ? 0 : 1; }
 };
 
 // Makes the sets of subtrees below a root that splits a factor. Level i is the factor's codes[i].

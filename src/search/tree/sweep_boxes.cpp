@@ -28,7 +28,7 @@ void Sweep::bound_actions(int column, const GrowingSide::Stretch& stretch) {
       bounds[a] = lesser(bounds[a], sides[a] - left_out * loss[a] + swapped(least));
     }
   }
-  const double rest = *std::min_element(missing, missing + actions) + kSplitCost;
+  const double rest = *std::min_element(missing, missing + actions) + node_.split_cost;
   by_action_.clear();
   for (const Pair bound : bounds) by_action_.push_back(std::min(bound[0], bound[1]) + rest);
 }
@@ -50,7 +50,7 @@ void Sweep::widen(int column, const GrowingSide::Stretch& stretch, Box& box, Box
     while (after < node_.min_leaf && --end > first) after += counts_[end - 1];
   }
   const Pair* sums = stops_.sums(stretch.stop);
-  Pair bound = Pair{sums[box.after][side_->side], sums[box.before][side_->side]} + kSplitCost;
+  Pair bound = Pair{sums[box.after][side_->side], sums[box.before][side_->side]} + node_.split_cost;
   if (box.missing_left) bound += losses(bins.size()) - swapped(losses(bins.size()));
   const Pair limit = both(stretch.limit);
   int lowest[] = {end, end};
@@ -116,7 +116,7 @@ void Sweep::try_box(int column, Box& box) {
   const int actions[] = {box.after, box.before};
   const int min_leaf = node_.min_leaf;
   prefixes_.reset(number_cells(first_code, span, side_->sizes[box.last_cut]));
-  double outside = kSplitCost;
+  double outside = node_.split_cost;
   int below = 0;
   const int* codes = codes_.data();
   const double* first_loss = side_->losses;

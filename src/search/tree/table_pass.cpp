@@ -17,6 +17,7 @@ class CutTable::Pass {
         groups_(table.group_count()),
         entries_(static_cast<int>(table.entries_.size())),
         min_leaf_(table.node_.min_leaf),
+        split_cost_(table.node_.split_cost),
         row_cells_(cells(groups_ > 1 ? rows.size() : 1)),
         atom_cells_(cells(table.groups_.back().first_atom)),
         total_(cells(1)),
@@ -37,7 +38,7 @@ class CutTable::Pass {
     const auto loss = [](Pair sides) { return sides[kLeft] + sides[kRight]; };
     const auto best = std::min_element(sides_.begin(), sides_.end(),
                                        [&](Pair a, Pair b) { return loss(a) < loss(b); });
-    return {first_action_loss_ + loss(*best) + kSplitCost,
+    return {first_action_loss_ + loss(*best) + split_cost_,
             table_.entries_[best - sides_.begin()].cut,
             {}};
   }
@@ -154,9 +155,9 @@ class CutTable::Pass {
     const Pair right = leaves([&](int i) {
       return Pair{first_left[i], total_[i] - first_left[i]} - on_left(i);
     });
-    sides_[first] = lesser(sides_[first], left + right + kSplitCost);
+    sides_[first] = lesser(sides_[first], left + right + split_cost_);
     sides_[second] =
-        lesser(sides_[second], Pair{left[0], right[0]} + Pair{left[1], right[1]} + kSplitCost);
+        lesser(sides_[second], Pair{left[0], right[0]} + Pair{left[1], right[1]} + split_cost_);
   }
 
   const CutTable& table_;
@@ -164,6 +165,7 @@ class CutTable::Pass {
   const int groups_;
   const int entries_;
   const double min_leaf_;
+  const double split_cost_;
   double first_action_loss_ = 0;
   std::vector<double> row_cells_;  // A single group reads each row once, so it keeps just one.
   std::vector<double> atom_cells_;
