@@ -57,8 +57,12 @@ cluster_sums_cpp <- function(values, cluster) {
     .Call(`_safepolicy_cluster_sums_cpp`, values, cluster)
 }
 
-scramble_within_arms_cpp <- function(arms) {
-    .Call(`_safepolicy_scramble_within_arms_cpp`, arms)
+hash_uniform_cpp <- function(values) {
+    .Call(`_safepolicy_hash_uniform_cpp`, values)
+}
+
+dense_ranks_cpp <- function(keys, sorted) {
+    .Call(`_safepolicy_dense_ranks_cpp`, keys, sorted)
 }
 
 walk_rule_cpp <- function(scores, rows, size) {

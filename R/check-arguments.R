@@ -116,8 +116,8 @@ check_study <- function(study) {
   check_class(study, "policy_study", "the result of `policy_study()`")
 }
 
-default_threads <- function() {
-  threads <- getOption("safepolicy.threads", 2L)
+default_threads <- function(unset = 2L) {
+  threads <- getOption("safepolicy.threads", unset)
   check_count(threads, name = "options(safepolicy.threads)")
   as.integer(threads)
 }

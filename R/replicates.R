@@ -5,7 +5,7 @@ run_replicates <- function(count, fun, users_code = NULL) {
   # future's own limit would refuse a large study, even on the sequential plan.
   rlang::local_options(future.globals.maxSize = getOption("future.globals.maxSize", Inf))
   needs <- workspace_needs(users_code)
-  threads <- if (future::nbrOfWorkers() > 1) 1L else default_threads()
+  threads <- if (future::nbrOfWorkers() > 1) default_threads(unset = 1L) else default_threads()
   with_default_progress({
     task <- replicate_task(fun, progressr::progressor(steps = count), threads)
     future.apply::future_lapply(seq_len(count), task,
@@ -14,7 +14,7 @@ run_replicates <- function(count, fun, users_code = NULL) {
   })
 }
 
-# A worker has its own options, and the other workers want the other cores.
+# A worker has its own options. Unless the user says otherwise, it leaves the other cores to others.
 replicate_task <- function(fun, tick, threads) {
   list(fun, tick, threads) # forced, so that a worker is not sent the caller's frame
   function(index) {

@@ -22,12 +22,23 @@ study_folds <- function(study, folds) {
   fold
 }
 
+# The arms deal from opposite ends, which evens out the folds and favours neither label.
 deal_folds <- function(study, count) {
+  deal_units(study, function(size, arm) {
+    rep_len(if (arm == 0) seq_len(count) else rev(seq_len(count)), size)
+  })
+}
+
+# `groups(size, arm)` gives a group to each of an arm's units, in the order of their lots.
+deal_units <- function(study, groups) {
   units <- study_units(study)
-  scrambled <- order(scramble_within_arms_cpp(units$arm))
-  fold <- integer(length(scrambled))
-  fold[scrambled] <- rep_len(seq_len(count), length(fold))
-  fold[units$of_row]
+  drawn <- order((study$lot %||% draw_lots(study))[units$first])
+  group <- integer(length(drawn))
+  for (arm in 0:1) {
+    members <- drawn[units$arm[drawn] == arm]
+    group[members] <- groups(length(members), arm)
+  }
+  group[units$of_row]
 }
 
 given_folds <- function(study, folds) {
@@ -65,7 +76,7 @@ check_arms_in_folds <- function(treated, fold, labels) {
 
 # Each row's part, 1 to length(shares). `split` is the user's own, or NULL to draw one.
 draw_split <- function(study, shares, split = NULL) {
-  parts <- if (is.null(split)) random_split(study, shares) else given_split(study, shares, split)
+  parts <- if (is.null(split)) deal_parts(study, shares) else given_split(study, shares, split)
   counts <- arm_counts(study$treated, parts, length(shares))
   if (min(counts) < min_rows_per_arm) {
     refuse(c(
@@ -77,18 +88,11 @@ draw_split <- function(study, shares, split = NULL) {
   parts
 }
 
-# Within an arm the parts take turns down the folds, so each part has its share of every fold.
-random_split <- function(study, shares) {
-  units <- study_units(study)
-  shuffled <- order(study$fold[units$first], stats::runif(length(units$arm)))
-  part <- integer(length(shuffled))
-  for (arm in 0:1) {
-    members <- shuffled[units$arm[shuffled] == arm]
-    sizes <- diff(c(0, round(cumsum(shares) / sum(shares) * length(members))))
-    turn <- (sequence(sizes) - 0.5) / rep(sizes, sizes)
-    part[members] <- rep(seq_along(sizes), sizes)[order(turn)]
-  }
-  part[units$of_row]
+# A part is a run of lots, so it has its share of every fold.
+deal_parts <- function(study, shares) {
+  deal_units(study, function(size, arm) {
+    rep(seq_along(shares), diff(c(0, round(cumsum(shares) / sum(shares) * size))))
+  })
 }
 
 given_split <- function(study, shares, split) {

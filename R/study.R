@@ -52,7 +52,7 @@
 #'   keep the outcome's own sign.
 #' @param folds For cross-fitting and cross-validation: a whole number of folds, at least 3, or
 #'   each row's fold as a vector or a column's name. A number deals the rows of each arm out in a
-#'   fixed scrambled order.
+#'   scrambled order that depends only on what the rows hold, not on their order or on the seed.
 #' @param drop_missing `TRUE` drops the rows whose outcome or treatment is missing, which is sound
 #'   only if they are missing at random. `FALSE` refuses them.
 #' @return An object of class `policy_study`, with `print()` and `summary()` methods.
@@ -106,6 +106,7 @@ policy_study <- function(formula, data, treatment, treated = NULL, propensity = 
     read_score_recipe(scores, y, arm == arms$labels[2], arms$labels, kept)
   )
   study$x <- study_frame(formula, data, kept, study, role_columns(given, data))
+  study$lot <- draw_lots(study)
   study$fold <- study_folds(study, keep(roles$folds) %||% folds)
   check_propensity_fits(study)
   check_arm_not_copied(study)
@@ -127,9 +128,8 @@ study_frame <- function(formula, data, kept, study, role_columns) {
 study_size <- function(study) length(study$y)
 
 study_rows <- function(study, rows) {
-  for (field in c("y", "treated", "weights", "cluster", "fold", "cost", "propensity", "kept")) {
-    study[field] <- list(study[[field]][rows])
-  }
+  fields <- c("y", "treated", "weights", "cluster", "lot", "fold", "cost", "propensity", "kept")
+  for (field in fields) study[field] <- list(study[[field]][rows])
   study["given_scores"] <- list(study$given_scores[rows, , drop = FALSE])
   study$weights <- study$weights / mean(study$weights)
   study$x <- frame_rows(study$x, rows)

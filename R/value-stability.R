@@ -7,7 +7,7 @@
 #' A subsample takes `share` of each arm and keeps clusters whole. No row is drawn twice, so none
 #' can fall on both sides of a learner's split. Half-samples vary about as much as new studies
 #' would, but each learns from fewer rows, so [safe_policy()] certifies less often in them. With
-#' `share = 1` only the learner's own split changes, which shows what the seed alone does.
+#' `share = 1` only the learner's own split changes, which shows how much it matters.
 #'
 #' Agreement is not evidence that a decision is right; use [policy_value()] for that.
 #'
@@ -67,7 +67,8 @@ policy_stability <- function(fit, study, resamples = 100, share = 0.5) {
 subsample_learner <- function(fit, study, share) {
   list(fit, study, share) # forced, so that a worker is not sent the caller's frame
   function(index) {
-    part <- study_rows(study, random_split(study, c(share, 1 - share)) == 1)
+    redrawn <- redraw_lots(study)
+    part <- study_rows(redrawn, deal_parts(redrawn, c(share, 1 - share)) == 1)
     again <- tryCatch(refit(fit, part), safepolicy_error = function(error) {
       refuse(c(
         "The policy could not be learned from a subsample of {study_size(part)} rows.",

@@ -53,7 +53,7 @@ most rows alike, and the rows that do change hands are those that the data canno
 A subsample takes \code{share} of each arm and keeps clusters whole. No row is drawn twice, so none
 can fall on both sides of a learner's split. Half-samples vary about as much as new studies
 would, but each learns from fewer rows, so \code{\link[=safe_policy]{safe_policy()}} certifies less often in them. With
-\code{share = 1} only the learner's own split changes, which shows what the seed alone does.
+\code{share = 1} only the learner's own split changes, which shows how much it matters.
 
 Agreement is not evidence that a decision is right; use \code{\link[=policy_value]{policy_value()}} for that.
 

@@ -57,7 +57,7 @@ keep the outcome's own sign.}
 
 \item{folds}{For cross-fitting and cross-validation: a whole number of folds, at least 3, or
 each row's fold as a vector or a column's name. A number deals the rows of each arm out in a
-fixed scrambled order.}
+scrambled order that depends only on what the rows hold, not on their order or on the seed.}
 
 \item{drop_missing}{\code{TRUE} drops the rows whose outcome or treatment is missing, which is sound
 only if they are missing at random. \code{FALSE} refuses them.}

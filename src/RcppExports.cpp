@@ -191,13 +191,24 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// scramble_within_arms_cpp
-Rcpp::IntegerVector scramble_within_arms_cpp(const Rcpp::NumericVector& arms);
-RcppExport SEXP _safepolicy_scramble_within_arms_cpp(SEXP armsSEXP) {
+// hash_uniform_cpp
+Rcpp::NumericVector hash_uniform_cpp(const Rcpp::NumericVector& values);
+RcppExport SEXP _safepolicy_hash_uniform_cpp(SEXP valuesSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type arms(armsSEXP);
-    rcpp_result_gen = Rcpp::wrap(scramble_within_arms_cpp(arms));
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type values(valuesSEXP);
+    rcpp_result_gen = Rcpp::wrap(hash_uniform_cpp(values));
+    return rcpp_result_gen;
+END_RCPP
+}
+// dense_ranks_cpp
+Rcpp::IntegerVector dense_ranks_cpp(const Rcpp::List& keys, const Rcpp::IntegerVector& sorted);
+RcppExport SEXP _safepolicy_dense_ranks_cpp(SEXP keysSEXP, SEXP sortedSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type keys(keysSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type sorted(sortedSEXP);
+    rcpp_result_gen = Rcpp::wrap(dense_ranks_cpp(keys, sorted));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -360,7 +371,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_safepolicy_cross_predict_regression_cpp", (DL_FUNC) &_safepolicy_cross_predict_regression_cpp, 8},
     {"_safepolicy_cross_fit_jointly_cpp", (DL_FUNC) &_safepolicy_cross_fit_jointly_cpp, 9},
     {"_safepolicy_cluster_sums_cpp", (DL_FUNC) &_safepolicy_cluster_sums_cpp, 2},
-    {"_safepolicy_scramble_within_arms_cpp", (DL_FUNC) &_safepolicy_scramble_within_arms_cpp, 1},
+    {"_safepolicy_hash_uniform_cpp", (DL_FUNC) &_safepolicy_hash_uniform_cpp, 1},
+    {"_safepolicy_dense_ranks_cpp", (DL_FUNC) &_safepolicy_dense_ranks_cpp, 2},
     {"_safepolicy_walk_rule_cpp", (DL_FUNC) &_safepolicy_walk_rule_cpp, 3},
     {"_safepolicy_quantise_cpp", (DL_FUNC) &_safepolicy_quantise_cpp, 1},
     {"_safepolicy_best_threshold_cpp", (DL_FUNC) &_safepolicy_best_threshold_cpp, 6},

@@ -3,9 +3,11 @@
 #include <Rcpp.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <vector>
 
+#include "bindings_columns.h"
 #include "walk/walk.h"
 
 namespace {
@@ -78,18 +80,36 @@ std::vector<double> cluster_sums_cpp(const Rcpp::NumericVector& values,
   return sums;
 }
 
-// Keys that sort units by arm, and then by a quadratic hash of their place, so that no cycle in the
-// rows lines up with the folds.
+// SplitMix64 of whole numbers (Steele, Lea and Flood, 2014), as numbers from 0 to 1.
 // [[Rcpp::export(rng = false)]]
-Rcpp::IntegerVector scramble_within_arms_cpp(const Rcpp::NumericVector& arms) {
-  constexpr std::int64_t prime = 67108859;
-  Rcpp::IntegerVector keys(Rcpp::no_init(arms.size()));
-  std::int64_t place = 0;
-  std::transform(arms.begin(), arms.end(), keys.begin(), [&place](double arm) {
-    const std::int64_t root = (++place * 41475557 + 12345) % prime;
-    return static_cast<int>((root * root % prime) + (arm == 0 ? 0 : prime));
+Rcpp::NumericVector hash_uniform_cpp(const Rcpp::NumericVector& values) {
+  Rcpp::NumericVector hashes(Rcpp::no_init(values.size()));
+  std::transform(values.begin(), values.end(), hashes.begin(), [](double value) {
+    std::uint64_t bits = static_cast<std::uint64_t>(value) * 0x9e3779b97f4a7c15U;
+    bits = (bits ^ (bits >> 30U)) * 0xbf58476d1ce4e5b9U;
+    bits = (bits ^ (bits >> 27U)) * 0x94d049bb133111ebU;
+    return static_cast<double>((bits ^ (bits >> 31U)) >> 11U) * 0x1p-53;
   });
-  return keys;
+  return hashes;
+}
+
+// Each row's rank among the distinct rows of `keys`, which `sorted` puts in order.
+// [[Rcpp::export(rng = false)]]
+Rcpp::IntegerVector dense_ranks_cpp(const Rcpp::List& keys, const Rcpp::IntegerVector& sorted) {
+  const int size = static_cast<int>(sorted.size());
+  const std::vector<safepolicy::Column> columns = safepolicy::as_columns(keys, size);
+  const auto differ = [&columns](int a, int b) {
+    return std::any_of(columns.begin(), columns.end(), [a, b](const safepolicy::Column& column) {
+      return column[a] != column[b] && !(std::isnan(column[a]) && std::isnan(column[b]));
+    });
+  };
+  Rcpp::IntegerVector ranks(Rcpp::no_init(size));
+  int rank = 0;
+  for (int i = 0; i < size; ++i) {
+    if (i == 0 || differ(sorted[i - 1] - 1, sorted[i] - 1)) ++rank;
+    ranks[sorted[i] - 1] = rank;
+  }
+  return ranks;
 }
 
 // `scores` has a test_score() for each of rule_nodes(), and NULL for a leaf. `rows` may be NULL.

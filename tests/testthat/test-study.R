@@ -206,12 +206,6 @@ test_that("degenerate covariates give finite scores", {
   }
 })
 
-test_that("folds are dealt in the order of a fixed hash, so results repeat across releases", {
-  study <- toy_study()
-  hash <- ((1:400 * 41475557 + 12345) %% 67108859)^2 %% 67108859
-  expect_identical(study$fold[order(study$treated, hash)], rep_len(1:5, 400))
-})
-
 test_that("splits and folds are stratified and keep clusters whole", {
   data <- toy_trial(120)[rep(1:120, each = 5), ]
   person <- rep(1:120, each = 5)
