@@ -5,24 +5,29 @@
 # undefined, so this is only for operations that keep an infinity infinite.
 sql_calculate <- function(template, operands, scope, fails = NULL) {
   if (!all(vapply(operands, is_quantity, logical(1)))) return(NULL)
-  undefined <- c(unlist(lapply(operands, `[[`, "undefined")), fails)
-  if (length(undefined) > 0 && length(operands) > 1) {
-    # A missing operand makes the result missing, whatever the other is.
-    present <- vapply(operands, function(value) {
-      sql_any(c(paste("NOT", sql_is_missing(value)), value$undefined))
-    }, character(1))
-    undefined <- paste(c(sql_any(undefined), present), collapse = " AND ")
-  }
+  fails <- unique(c(unlist(lapply(operands, `[[`, "fails")), fails))
+  absent <- unique(unlist(lapply(operands, function(value) {
+    if (is_calculated(value)) return(value$absent)
+    if (is.null(value$constant) || is.na(value$constant)) sql_is_missing(value)
+  })))
+  # A missing operand makes the result missing, whatever the others are.
+  undefined <- if (length(fails) > 0) sprintf("(%s AND NOT %s)", sql_any(fails), sql_any(absent))
   sql <- do.call(sprintf, c(template, lapply(operands, sql_double, scope)))
-  if (length(undefined) > 0) undefined <- sql_any(undefined)
-  sql_value("numeric", sql, double = TRUE, undefined = undefined)
+  sql_value("numeric", sql, double = TRUE, undefined = undefined, fails = fails, absent = absent)
 }
+
+is_calculated <- function(value) !is.null(value$absent)
 
 # R gives differences of times in units that depend on the data, so those are left out.
 sql_arithmetic <- function(operator, x, y, scope) {
   if (is.null(y)) return(sql_calculate(sprintf("(%s %%s)", operator), list(x), scope))
   if ("datetime" %in% c(x$kind, y$kind)) return(NULL)
-  sql_calculate(sprintf("(%%s %s %%s)", operator), list(x, y), scope)
+  # A long sum needs no brackets, which a parser can nest only so deep.
+  if (any(x$operator == c("*", "/", if (operator %in% c("+", "-")) c("+", "-")))) {
+    x$sql <- substr(x$sql, 2, nchar(x$sql) - 1)
+  }
+  result <- sql_calculate(sprintf("(%%s %s %%s)", operator), list(x, y), scope)
+  if (!is.null(result)) c(result, operator = operator)
 }
 
 sql_divide <- function(scope, x, y) {
@@ -60,21 +65,35 @@ sql_exp <- function(scope, x) {
   if (all_defined(x)) sql_calculate(template, list(x), scope)
 }
 
-# LOG is natural in some databases and common in others, and some lack LN. All agree on LOG10.
 sql_log <- function(scope, x, base = list(constant = exp(1))) {
   base <- base$constant
   if (!is_quantity(x) || !is_number(base) || base <= 1) return(NULL)
-  rescale <- model_number(log(10, base))
-  template <- paste0("(LOG10(CASE WHEN %1$s > 0 THEN %1$s END) * ", rescale, ")")
-  if (base %in% c(2, 10)) {
-    # R is exact at powers of these bases, and cuts fall on whole numbers.
-    template <- sprintf(
-      "CASE WHEN %%1$s = POWER(%1$s, ROUND(%2$s)) THEN ROUND(%2$s) ELSE %2$s END",
-      sql_cast(base, scope), template
-    )
-  }
+  template <- sprintf(scope$log, "CASE WHEN %1$s > 0 THEN %1$s END")
+  if (base != exp(1)) template <- log_template(template, base, scope)
   result <- sql_calculate(template, list(x), scope, fails = paste(sql_numeric(x), "<= 0"))
-  saturate(result, x, paste(sql_numeric(x), "= 0"), -1)
+  as_inexact(saturate(result, x, paste(sql_numeric(x), "= 0"), -1))
+}
+
+# Cuts fall on whole numbers, so a power of the base must get R's own value: a whole number, or for
+# the likes of log(125, 5) one just beside it.
+log_template <- function(natural, base, scope) {
+  ratio <- sprintf("(%s / %s)", natural, model_number(log(base)))
+  exponents <- seq_len(min(40, log(2^53, base)))
+  beside <- (base^exponents)[log(base^exponents, base) != exponents]
+  numbers <- function(values) vapply(values, sql_number, character(1), scope)
+  powers <- c(numbers(beside), sprintf("POWER(%s, ROUND(%s))", model_number(base), ratio))
+  logs <- c(numbers(log(beside, base)), sprintf("ROUND(%s)", ratio))
+  sprintf("COALESCE(%s, %s)", sql_case(paste("%1$s =", powers), logs), ratio)
+}
+
+as_inexact <- function(value) if (!is.null(value)) c(value, inexact = TRUE)
+
+# Rounding 1 + x loses a small x, which the second factor restores.
+sql_log1p <- function(scope, x) {
+  corrected <- paste(sprintf(scope$log, "1 + %1$s"), "* (%1$s / (1 + %1$s - 1))")
+  template <- sql_case(c("1 + %1$s = 1", "%1$s > -1"), c("%1$s", corrected))
+  result <- sql_calculate(template, list(x), scope, fails = paste(sql_numeric(x), "<= -1"))
+  as_inexact(saturate(result, x, paste(sql_numeric(x), "= -1"), -1))
 }
 
 # A covariate's call holds the centre and scale that the study had.
@@ -90,5 +109,7 @@ sql_extreme <- function(name, x, y, scope) {
   if (!all_defined(x, y)) return(NULL)
   operators <- if (name == "pmin") c("<=", ">") else c(">=", "<")
   template <- sql_case(paste("%1$s", operators, "%2$s"), c("%1$s", "%2$s"))
-  sql_calculate(template, list(x, y), scope)
+  result <- sql_calculate(template, list(x, y), scope)
+  if (!is.null(result) && x$kind == "datetime") result$kind <- "datetime"
+  result
 }

@@ -14,7 +14,7 @@ with_missing_side <- function(sides, test, value) {
 #' @export
 test_sql.test_cut <- function(test, scope) {
   value <- scope$covariates[[test$name]]
-  value$saturated <- NULL
+  value[c("saturated", "inexact")] <- NULL
   operators <- if (test$strict) c(yes = "<", no = ">=") else c(yes = "<=", no = ">")
   cut <- sql_constant(test$cut, scope)
   sides <- vapply(operators, function(operator) sql_compare(value, operator, cut, scope), "")
@@ -69,7 +69,9 @@ test_sql.test_cells <- function(test, scope) {
 sql_is_cell <- function(cell, value, scope) {
   if (is.na(cell)) return(sql_is_missing(value))
   if (is.character(cell)) return(sql_has_label(value, cell, scope))
-  sql_equals(value, cell, scope, rounded = isTRUE(value$double))
+  # A function may round its last bit another way than in R.
+  if (is_calculated(value)) return(sql_near(value$sql, cell, 1e-14))
+  sql_compare(value, "=", sql_constant(cell, scope), scope)
 }
 
 #' @export
@@ -86,10 +88,12 @@ test_sql.test_effect <- function(test, scope) {
 # The model takes a factor as its labels, with NULL for a blank. Codes must be spelt out as labels.
 sql_model_column <- function(value, known, scope) {
   if (is.null(known$levels)) return(sql_double(value, scope))
-  if (value$kind == "text" && !all(grepl("^(TRUE|FALSE|[-+.0-9e]+)$", known$levels))) {
+  is_coded <- length(stored_codes(known$levels, known$levels)) > 0
+  if (value$kind == "text" && !is_coded && !any(endsWith(known$levels, " "))) {
     return(sql_case(paste("NOT", sql_is_missing(value)), value$sql))
   }
-  sql_case(sql_each_label(value, known$levels, scope), scope$text(known$levels))
+  labels <- sql_case(sql_each_label(value, known$levels, scope), scope$text(known$levels))
+  sprintf(scope$label, labels)
 }
 
 sql_was_seen <- function(value, known, scope) {

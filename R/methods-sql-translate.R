@@ -2,20 +2,43 @@
 
 # `expr` is a capture_expression().
 sql_translate <- function(expr, scope) {
-  visit <- function(part) {
-    if (!reads_column(part, expr$types)) {
-      constant <- eval(part, list2env(expr$functions, parent = baseenv()))
-      return(sql_constant(constant, scope))
-    }
-    name <- expression_name(if (is.call(part)) part[[1]] else part)
-    if (is.symbol(part)) return(sql_operand(name, expr$types[[name]], scope))
-    translator <- if (is.null(expr$functions[[name]])) sql_translator(name)
-    arguments <- if (!is.null(translator)) lapply(as.list(part)[-1], visit)
-    fits <- !is.null(translator) && takes_arguments(translator, arguments, name)
-    if (!fits || converts_units(arguments, name)) refuse_sql(part)
-    do.call(translator, c(list(scope), arguments)) %||% refuse_sql(part)
+  if (is.call(expr$call)) return(sql_part(expr$call, expr, scope))
+  sql_column(expr$columns, expr$types[[1]], scope)
+}
+
+# A long sum or condition nests in its first argument, so a loop follows that and spares the stack.
+sql_part <- function(part, expr, scope) {
+  reads <- function(part) any(all.vars(part) %in% expr$columns)
+  calls <- list()
+  while (is.call(part) && reads(part)) {
+    calls <- c(list(part), calls)
+    if (is.null(call_translator(part, expr))) refuse_sql(part)
+    part <- part[[2]]
   }
-  if (is.call(expr$call)) visit(expr$call) else sql_column(expr$columns, expr$types[[1]], scope)
+  value <- if (reads(part)) {
+    sql_operand(as.character(part), expr$types[[as.character(part)]], scope)
+  } else {
+    sql_constant(eval(part, list2env(expr$functions, parent = baseenv())), scope)
+  }
+  for (call in calls) {
+    others <- lapply(as.list(call)[-(1:2)], sql_part, expr, scope)
+    value <- sql_call(call, stats::setNames(c(list(value), others), names(call)[-1]), expr, scope)
+  }
+  value
+}
+
+call_translator <- function(call, expr) {
+  name <- expression_name(call[[1]])
+  if (is.null(expr$functions[[name]]) && length(call) > 1) sql_translator(name)
+}
+
+sql_call <- function(call, arguments, expr, scope) {
+  name <- expression_name(call[[1]])
+  translator <- call_translator(call, expr)
+  if (!takes_arguments(translator, arguments, name) || converts_units(arguments, name)) {
+    refuse_sql(call)
+  }
+  do.call(translator, c(list(scope), arguments)) %||% refuse_sql(call)
 }
 
 # Inside a call, a level that has no place in the order is missing; see as_type().
@@ -57,7 +80,7 @@ sql_translator <- function(name) {
     "/" = sql_divide, "^" = sql_power, scale = sql_scale, sqrt = sql_sqrt, log = sql_log,
     log2 = function(scope, x) sql_log(scope, x, list(constant = 2)),
     log10 = function(scope, x) sql_log(scope, x, list(constant = 10)),
-    log1p = function(scope, x) sql_log(scope, sql_calculate("(1 + %s)", list(x), scope)),
+    log1p = sql_log1p,
     abs = function(scope, x) sql_calculate("ABS(%s)", list(x), scope),
     floor = function(scope, x) sql_calculate(sql_cast("FLOOR(%s)", scope), list(x), scope),
     exp = sql_exp,
@@ -117,7 +140,7 @@ sql_membership <- function(scope, x, table) {
     labels <- as.character(listed)
     sql_has_label(x, labels[!is.na(blank_to_missing(labels))], scope)
   } else if (is_quantity(table)) {
-    sql_any(vapply(as.double(listed), sql_equals, character(1), value = x, scope = scope))
+    sql_among(sql_numeric(x), listed, scope)
   }
   if (is.null(matches)) return(NULL)
   if (anyNA(table$constant)) matches <- sql_any(c(matches, sql_is_missing(x)))
@@ -133,20 +156,22 @@ sql_truth <- function(value) {
 sql_logic <- function(name, x, y) {
   truths <- c(sql_truth(x), sql_truth(y))
   if (length(truths) != 2 - (name == "!")) return(NULL)
-  template <- c("!" = "(NOT %s)", "&" = "(%s AND %s)", "|" = "(%s OR %s)")[[name]]
-  sql_value("logical", do.call(sprintf, c(template, as.list(truths))))
+  if (name == "!") return(sql_value("logical", sprintf("(NOT %s)", truths)))
+  operator <- if (name == "&") "AND" else "OR"
+  terms <- c(if (identical(x$operator, operator)) x$terms else truths[1], truths[2])
+  sql_value("logical", sql_join(terms, operator), operator = operator, terms = terms)
 }
 
 sql_ifelse <- function(scope, test, yes, no) {
   truth <- sql_truth(test)
   if (is.null(truth) || !all_defined(yes, no)) return(NULL)
-  choose <- function(results) sql_case(c(truth, paste("NOT", truth)), results)
   branches <- list(yes, no)
   if (all(vapply(branches, function(value) is.character(value$constant), logical(1)))) {
-    return(sql_value("text", choose(c(yes$sql, no$sql))))
+    labels <- sprintf(scope$label, c(yes$sql, no$sql))
+    return(sql_value("text", sql_if(truth, labels[1], labels[2])))
   }
   if (!all(vapply(branches, is_quantity, logical(1)))) return(NULL)
-  chosen <- choose(c(sql_numeric(yes), sql_numeric(no)))
+  chosen <- sql_if(truth, sql_numeric(yes), sql_numeric(no))
   if (any(c(yes$kind, no$kind) != "logical")) return(sql_value("numeric", chosen))
   sql_value("logical", sprintf("(%s = 1)", chosen))
 }

@@ -2,33 +2,34 @@
 #
 # A value is a list. Its `kind` is "numeric", "date" or "datetime" (`sql` is the number that R
 # holds), "logical" (`sql` is a condition) or "text". It may also have:
+#   double     TRUE if `sql` is sure to be a double
 #   undefined  a condition under which R has Inf or NaN, while `sql` is NULL
 #   saturated  `sql` with huge numbers in place of those infinities
+#   fails, absent
+#              for a calculation, the conditions that make it undefined, and that make it missing
+#   inexact    TRUE if its last bit may differ from R's
+#   operator   the one outermost in `sql`, and for AND and OR its `terms`
 #   constant   the R value, if it is the same in every row
-#   stored     a date's or logical's own column; `levels`, an ordered column's
+#   stored     the column of a date or a factor; `levels`, an ordered column's
+#   known      the labels that R gives back to a factor stored as numbers; see as_labels()
+#   number     a logical column as 0 or 1
 #   units      those of a time difference
 
 sql_value <- function(kind, sql, ...) list(kind = kind, sql = sql, ...)
 
 sql_column <- function(name, type, scope) {
   column <- scope$name(name)
-  switch(type$kind,
-    numeric = sql_value("numeric", column, units = type$units),
-    logical = sql_value("logical", sprintf("(CAST(%s AS INTEGER) = 1)", column), stored = column),
-    date = ,
-    datetime = sql_value(type$kind, sql_time(column, type$kind, scope), stored = column),
-    sql_value("text", column, levels = if (type$kind == "ordered") type$levels)
-  )
-}
-
-# Days or seconds since 1970. SQLite has no such types: a column holds that number, or ISO text.
-sql_time <- function(column, kind, scope) {
-  if (!scope$sqlite) {
-    return(sprintf("(EXTRACT(EPOCH FROM %s)%s)", column, if (kind == "date") " / 86400" else ""))
+  if (is_categorical(type)) {
+    return(sql_value(
+      "text", sprintf(scope$label, column),
+      stored = column, known = type$levels, levels = if (type$kind == "ordered") type$levels
+    ))
   }
-  sprintf(
-    "CASE WHEN TYPEOF(%1$s) = 'text' THEN COALESCE(%2$s, %1$s) ELSE %1$s END", column,
-    sprintf("ROUND((JULIANDAY(%s) - 2440587.5) * %d, 3)", column, if (kind == "date") 1 else 86400)
+  number <- sprintf(scope[[type$kind]], column)
+  switch(type$kind,
+    numeric = sql_value("numeric", number, double = number != column, units = type$units),
+    logical = sql_value("logical", sprintf("(%s = 1)", number), number = number),
+    sql_value(type$kind, number, stored = column)
   )
 }
 
@@ -62,8 +63,12 @@ sql_number <- function(value, scope) {
 # A value as a number; TRUE is 1.
 sql_numeric <- function(value) {
   if (value$kind != "logical") return(value$sql)
-  if (!is.null(value$stored)) return(sprintf("CAST(%s AS INTEGER)", value$stored))
-  sprintf("CASE WHEN %1$s THEN 1 WHEN NOT %1$s THEN 0 END", value$sql)
+  value$number %||% sql_if(value$sql, 1, 0)
+}
+
+# NULL where the condition is. Writing it only once keeps nested conditions from doubling in length.
+sql_if <- function(condition, yes, no) {
+  sprintf("CASE %s WHEN (1 = 1) THEN %s WHEN (1 = 0) THEN %s END", condition, yes, no)
 }
 
 # Arithmetic is done in doubles, as in R. A database would divide whole numbers as whole numbers.
@@ -73,53 +78,99 @@ sql_double <- function(value, scope) {
 
 sql_cast <- function(sql, scope) sprintf("CAST(%s AS %s)", sql, scope$double)
 
-# The cast lets a factor's column hold numeric codes.
 sql_is_missing <- function(value) {
   if (value$kind != "text") return(sprintf("(%s IS NULL)", sql_numeric(value)))
-  sprintf("(%1$s IS NULL OR TRIM(CAST(%1$s AS CHAR(255))) = '')", value$sql)
+  sprintf("(%1$s IS NULL OR TRIM(%1$s) = '')", value$sql)
 }
 
 sql_case <- function(conditions, results) {
   sprintf("CASE %s END", paste("WHEN", conditions, "THEN", results, collapse = " "))
 }
 
-sql_any <- function(conditions) {
-  if (length(conditions) == 0) return("1 = 0")
-  if (length(conditions) == 1) conditions else sprintf("(%s)", paste(conditions, collapse = " OR "))
+sql_any <- function(conditions) if (length(conditions) == 0) "1 = 0" else sql_join(conditions, "OR")
+
+# A long list goes in groups, because SQLite refuses a chain of a thousand operators.
+sql_join <- function(conditions, operator) {
+  if (length(conditions) == 1) return(unname(conditions))
+  if (length(conditions) > 100) {
+    groups <- split(conditions, (seq_along(conditions) - 1) %/% 100)
+    return(sql_join(vapply(groups, sql_join, character(1), operator), operator))
+  }
+  sprintf("(%s)", paste(conditions, collapse = sprintf(" %s ", operator)))
 }
 
-# `operator` is SQL's. Databases that have dates compare one with a date more widely than they
-# count its days.
+# `operator` is SQL's. A date is written as one, where the database has them, for people to read.
 sql_compare <- function(left, operator, right, scope) {
-  day <- if (left$kind == "date" && !scope$sqlite) as.double(right$constant)
-  if (!is.null(left$stored) && rlang::is_scalar_integerish(day, finite = TRUE)) {
+  day <- if (left$kind == "date" && scope$has_dates) as.double(right$constant)
+  if (!is.null(left$stored) && rlang::is_scalar_integerish(day, finite = TRUE) && abs(day) < 1e5) {
     return(sprintf("%s %s DATE '%s'", left$stored, operator, format(.Date(day))))
   }
-  paste(left$saturated %||% sql_numeric(left), operator, right$saturated %||% sql_numeric(right))
+  paste(sql_comparand(left, right), operator, sql_comparand(right, left))
+}
+
+# In R, log(x) equals log(3) where x is 3. So a logarithm within rounding of a constant counts as
+# equal to it. Whole numbers are matched exactly; see log_template().
+sql_comparand <- function(value, other) {
+  sql <- value$saturated %||% sql_numeric(value)
+  number <- other$constant
+  if (!isTRUE(value$inexact) || !is_number(number) || number == floor(number)) return(sql)
+  sprintf("CASE WHEN %s THEN %s ELSE %s END", sql_near(sql, number, 2e-15), other$sql, sql)
+}
+
+sql_near <- function(sql, number, tolerance) {
+  limits <- model_number(number + c(-1, 1) * tolerance * abs(number))
+  sprintf("%s BETWEEN %s AND %s", sql, limits[1], limits[2])
+}
+
+sql_in <- function(sql, constants) {
+  if (length(constants) == 0) return("1 = 0")
+  sprintf("%s IN (%s)", sql, paste(constants, collapse = ", "))
+}
+
+sql_among <- function(sql, numbers, scope) {
+  sql_in(sql, vapply(as.double(numbers), sql_number, character(1), scope))
 }
 
 # Whether a value, read as a factor, has one of these labels.
 sql_has_label <- function(value, labels, scope) {
   if (length(labels) == 0) return("1 = 0")
-  truth <- match(labels, c("FALSE", "TRUE")) - 1
-  if (value$kind == "text") {
-    # A factor of TRUE and FALSE may be stored as a logical, which SQLite keeps as 1 and 0.
-    spellings <- c(labels, if (!anyNA(truth)) truth)
-    return(sprintf("%s IN (%s)", value$sql, toString(scope$text(spellings))))
-  }
-  numbers <- switch(value$kind,
-    logical = truth,
-    numeric = suppressWarnings(as.double(labels)),
+  switch(value$kind,
+    text = sql_text_has_label(value, labels, scope),
+    logical = sql_among(sql_numeric(value), which(c("FALSE", "TRUE") %in% labels) - 1, scope),
+    numeric = sql_has_code(value$sql, label_numbers(labels), scope),
     refuse("A date read as a factor cannot be written as SQL. Compute it as a column of text.")
   )
-  numbers <- numbers[!is.na(numbers)]
-  sql_any(vapply(numbers, function(number) {
-    sql_equals(value, number, scope, rounded = number != floor(number))
-  }, character(1)))
 }
 
-# A label has 15 digits, and a function may round its last bit another way than in R.
-sql_equals <- function(value, number, scope, rounded = FALSE) {
-  if (!rounded) return(sql_compare(value, "=", sql_constant(number, scope), scope))
-  sprintf("ABS(%s - %s) <= %.1e", sql_numeric(value), model_number(number), 1e-14 * abs(number))
+sql_text_has_label <- function(value, labels, scope) {
+  matches <- sql_in(value$sql, scope$text(labels))
+  if (is.null(value$stored)) return(matches)
+  unpadded <- setdiff(sub(" +$", "", labels), c(labels, value$known))
+  if (length(unpadded) > 0 && !is.null(scope$is_padded)) {
+    is_padded <- sprintf(scope$is_padded, value$stored)
+    matches <- sql_any(c(matches, paste(is_padded, "AND", sql_in(value$sql, scope$text(unpadded)))))
+  }
+  codes <- stored_codes(labels, value$known)
+  if (length(codes) == 0) return(matches)
+  sprintf(
+    "CASE WHEN %s THEN %s ELSE %s END", sprintf(scope$is_code, value$stored),
+    sql_has_code(sprintf(scope$code, value$stored), codes, scope), matches
+  )
+}
+
+# The numbers that R reads as one of these labels. It prints a whole number in full if it is stored
+# as an integer, and a database keeps a logical as 0 or 1.
+stored_codes <- function(labels, known) {
+  known <- known %||% grep("^(-?[1-9][0-9]*|TRUE|FALSE)$", labels, value = TRUE)
+  codes <- unique(c(label_numbers(labels), 0, 1))
+  codes <- codes[is.finite(codes)]
+  codes[as_labels(codes, known) %in% labels]
+}
+
+# A label has 15 digits.
+sql_has_code <- function(sql, numbers, scope) {
+  numbers <- numbers[is.finite(numbers)]
+  whole <- numbers == floor(numbers)
+  near <- vapply(numbers[!whole], sql_near, character(1), sql = sql, tolerance = 1e-14)
+  sql_any(c(if (any(whole)) sql_among(sql, numbers[whole], scope), near))
 }

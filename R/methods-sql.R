@@ -17,32 +17,49 @@
 #' model from a forest or from your own learner. Compute such a term as a column instead.
 #'
 #' @section Databases:
-#' The table's columns must have the types that they had in the study, and text must compare
-#' exactly, which it does not under a collation that ignores case. Date-times without a zone are
-#' read as UTC. The SQL is checked on SQLite and PostgreSQL. On SQLite, give `con`: dates, which may
-#' be ISO text or R's numbers, need it, and without it SQLite may read the name of an absent column
-#' as text. Other databases may lack some of the casts and date functions.
+#' The SQL is written for one database, and is tested on SQLite, PostgreSQL and MariaDB. A
+#' connection to any other is refused. If yours follows one of the three, you may name that
+#' `dialect`, but compare the result with [predict()] on your own rows before you rely on it.
+#'
+#' Labels match exactly, as in R, even where a column's collation ignores case, accents or trailing
+#' spaces. A column that holds the wrong kind of value, such as `'12 kg'` for a number, gives `NULL`
+#' or an error from the database. The columns may be stored as follows.
+#'
+#' * A number may have any numeric type. PostgreSQL's `REAL` is read as the decimal that it shows.
+#'   MariaDB's `FLOAT` stores 1.2 as 1.2000000477, and clients differ on which they read, so a row
+#'   gets `NULL` if that difference changes a condition. `DOUBLE` and `DECIMAL` avoid this.
+#' * A factor may be text or an enumeration, or numbers or logicals if its labels spell those.
+#' * A logical may be a boolean, or 0 and 1.
+#' * A date or date-time has the database's type. In SQLite it is ISO 8601 text, or the days or
+#'   seconds since 1970. A date-time without a zone is read as UTC. MariaDB gives `NULL` for
+#'   date-times unless the session is in UTC, as it is by default with RMariaDB, and otherwise after
+#'   `SET time_zone = '+00:00'`.
+#' * A time difference is a number, in the units that it had in the study.
 #'
 #' @param fit A fitted policy.
-#' @param con A DBI connection, which decides how names and text are quoted, or `NULL` for standard
-#'   SQL. No query is sent to it.
+#' @param con A DBI connection from RSQLite, RPostgres or RMariaDB, which says which database to
+#'   write for, or `NULL`. No query is sent to it.
+#' @param dialect The database to write for, if there is no `con`: `"sqlite"`, `"postgresql"` or
+#'   `"mariadb"`. One of `con` and `dialect` is needed.
 #' @return One string, of class [DBI::SQL]. Its values are the study's two labels and `'abstain'`,
 #'   as text.
 #' @examplesIf rlang::is_installed(c("speff2trial", "RSQLite"))
 #' data(ACTG175, package = "speff2trial")
 #' trial <- policy_study(cd420 ~ age + cd40, ACTG175, "treat", propensity = 0.75)
 #' fit <- abstaining_policy(trial, bonus = 15, method = "direct")
-#' as_sql(fit)
+#' as_sql(fit, dialect = "postgresql")
 #'
 #' con <- DBI::dbConnect(RSQLite::SQLite())
 #' DBI::dbWriteTable(con, "patients", ACTG175)
 #' DBI::dbGetQuery(con, paste("SELECT pidnum,", as_sql(fit, con), "AS arm FROM patients LIMIT 5"))
 #' DBI::dbDisconnect(con)
 #' @export
-as_sql <- function(fit, con = NULL) {
+as_sql <- function(fit, con = NULL, dialect = NULL) {
   check_policy(fit, "fit")
-  scope <- sql_scope(con)
-  scope$covariates <- lapply(fit$specs, function(spec) sql_translate(spec$expr, scope))
+  if (!requireNamespace("DBI", quietly = TRUE)) {
+    refuse("{.fn as_sql} needs the DBI package. Run {.code install.packages(\"DBI\")}.")
+  }
+  scope <- sql_scope(sql_dialect(choose_dialect(con, dialect)), fit$specs)
   rules <- rules_in_turn(fit$rule, fit$fallback)
   actions <- unlist(lapply(rules, leaf_actions))
   labels <- scope$text(as.character(action_labels(actions, fit$study$labels)))
@@ -67,42 +84,44 @@ sql_leaf_conditions <- function(rule, scope, path = character()) {
   )
 }
 
-# Conditions under which predict() stops, whichever rule the row would reach.
+# A dialect, with the value of each covariate.
+sql_scope <- function(dialect, specs) {
+  dialect$covariates <- lapply(specs, function(spec) {
+    value <- sql_translate(spec$expr, dialect)
+    if (is.symbol(spec$expr$call)) value$known <- spec$levels
+    value
+  })
+  dialect
+}
+
+# Conditions under which a row has no answer, whichever rule it would reach.
 sql_unreadable <- function(specs, rules, scope) {
   tests <- unlist(lapply(rules, rule_tests), recursive = FALSE)
   types <- unlist(lapply(c(unname(specs), tests), function(user) user$expr$types), FALSE)
-  invalid <- Map(sql_invalid_column, names(types), types, list(scope))
-  unique(unlist(c(invalid, lapply(scope$covariates, `[[`, "undefined")), use.names = FALSE))
+  check_sql_names(unique(names(types)), scope)
+  invalid <- Map(function(name, type) {
+    if (!is_categorical(type)) sprintf(scope$invalid[[type$kind]], scope$name(name))
+  }, names(types), types)
+  infinite <- lapply(scope$covariates, function(value) {
+    c(value$undefined, if (is_calculated(value)) sql_not_finite(value$sql))
+  })
+  unique(unlist(c(invalid, infinite, sql_ambiguous(tests, specs, scope)), use.names = FALSE))
 }
 
-# Databases rank NaN above all numbers. So does SQLite with text, unless it converts the bounds,
-# which `+` prevents; and it casts text such as 'TRUE' to 0.
-sql_invalid_column <- function(name, type, scope) {
-  column <- sql_column(name, type, scope)
-  if (type$kind == "logical") {
-    spelling <- sprintf("TRIM(CAST(%s AS CHAR(5)))", column$stored)
-    return(paste(sql_numeric(column), "<> 1 AND", spelling, "NOT IN ('0', '0.0', 'false')"))
-  }
-  if (type$kind == "numeric" || (scope$sqlite && column$kind != "text")) {
-    sprintf("+%s NOT BETWEEN -1e308 AND 1e308", column$sql)
+check_sql_names <- function(names, scope) {
+  keys <- scope$name_key(as.character(names))
+  alike <- names[keys %in% keys[duplicated(keys)]]
+  if (length(alike) > 0) {
+    refuse("This database takes {.var {alike}} for one column. Rename them and fit again.")
   }
 }
 
-# All that depends on the database.
-sql_scope <- function(con) {
-  if (!requireNamespace("DBI", quietly = TRUE)) {
-    refuse("{.fn as_sql} needs the DBI package. Run {.code install.packages(\"DBI\")}.")
-  }
-  if (!is.null(con) && !(isS4(con) && inherits(con, "DBIConnection"))) {
-    refuse_argument("con", "a DBI connection or NULL", con)
-  }
-  quoter <- con %||% DBI::ANSI()
-  double <- if (is.null(con)) "REAL" else DBI::dbDataType(con, 0.5)
-  list(
-    name = function(names) as.character(DBI::dbQuoteIdentifier(quoter, enc2utf8(names))),
-    text = function(text) as.character(DBI::dbQuoteString(quoter, enc2utf8(text))),
-    # Outside SQLite, REAL has half the digits.
-    double = if (toupper(double) == "REAL") "DOUBLE PRECISION" else double,
-    sqlite = inherits(con, "SQLiteConnection")
-  )
+# Conditions under which a test's answer depends on whether numbers are read as stored or as shown.
+sql_ambiguous <- function(tests, specs, scope) {
+  if (is.null(scope$displayed)) return(list())
+  displayed <- sql_scope(replace(scope, "numeric", scope$displayed), specs)
+  lapply(unique(tests), function(test) {
+    readings <- c(test_sql(test, scope)[["yes"]], test_sql(test, displayed)[["yes"]])
+    if (readings[1] != readings[2]) sprintf("NOT ((%s) <=> (%s))", readings[1], readings[2])
+  })
 }

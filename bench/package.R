@@ -55,7 +55,7 @@ calls <- alist(
   bonus_path_3 = bonuses <- bonus_path(study, bonuses = c(0, 0.1, 0.2)),
   budget_path_2 = budgets <- budget_path(study, budgets = c(0.3, 1)),
   predict = predict(fit, data),
-  reports = list(report(fit), report(safe), tidy(fit), glance(fit), as_sql(fit)),
+  reports = list(report(fit), report(safe), tidy(fit), glance(fit), as_sql(fit, NULL, "sqlite")),
   stability_reports = list(utils::capture.output(stability), tidy(stability)),
   plot_rules = draw(plot(fit)),
   plot_map = draw(plot(fit, "map", data = data, covariates = ~ x.1 + x.2)),

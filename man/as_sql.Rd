@@ -4,13 +4,16 @@
 \alias{as_sql}
 \title{Write a policy as SQL}
 \usage{
-as_sql(fit, con = NULL)
+as_sql(fit, con = NULL, dialect = NULL)
 }
 \arguments{
 \item{fit}{A fitted policy.}
 
-\item{con}{A DBI connection, which decides how names and text are quoted, or \code{NULL} for standard
-SQL. No query is sent to it.}
+\item{con}{A DBI connection from RSQLite, RPostgres or RMariaDB, which says which database to
+write for, or \code{NULL}. No query is sent to it.}
+
+\item{dialect}{The database to write for, if there is no \code{con}: \code{"sqlite"}, \code{"postgresql"} or
+\code{"mariadb"}. One of \code{con} and \code{dialect} is needed.}
 }
 \value{
 One string, of class \link[DBI:SQL]{DBI::SQL}. Its values are the study's two labels and \code{'abstain'},
@@ -39,11 +42,25 @@ model from a forest or from your own learner. Compute such a term as a column in
 
 \section{Databases}{
 
-The table's columns must have the types that they had in the study, and text must compare
-exactly, which it does not under a collation that ignores case. Date-times without a zone are
-read as UTC. The SQL is checked on SQLite and PostgreSQL. On SQLite, give \code{con}: dates, which may
-be ISO text or R's numbers, need it, and without it SQLite may read the name of an absent column
-as text. Other databases may lack some of the casts and date functions.
+The SQL is written for one database, and is tested on SQLite, PostgreSQL and MariaDB. A
+connection to any other is refused. If yours follows one of the three, you may name that
+\code{dialect}, but compare the result with \code{\link[=predict]{predict()}} on your own rows before you rely on it.
+
+Labels match exactly, as in R, even where a column's collation ignores case, accents or trailing
+spaces. A column that holds the wrong kind of value, such as \code{'12 kg'} for a number, gives \code{NULL}
+or an error from the database. The columns may be stored as follows.
+\itemize{
+\item A number may have any numeric type. PostgreSQL's \code{REAL} is read as the decimal that it shows.
+MariaDB's \code{FLOAT} stores 1.2 as 1.2000000477, and clients differ on which they read, so a row
+gets \code{NULL} if that difference changes a condition. \code{DOUBLE} and \code{DECIMAL} avoid this.
+\item A factor may be text or an enumeration, or numbers or logicals if its labels spell those.
+\item A logical may be a boolean, or 0 and 1.
+\item A date or date-time has the database's type. In SQLite it is ISO 8601 text, or the days or
+seconds since 1970. A date-time without a zone is read as UTC. MariaDB gives \code{NULL} for
+date-times unless the session is in UTC, as it is by default with RMariaDB, and otherwise after
+\verb{SET time_zone = '+00:00'}.
+\item A time difference is a number, in the units that it had in the study.
+}
 }
 
 \examples{
@@ -51,7 +68,7 @@ as text. Other databases may lack some of the casts and date functions.
 data(ACTG175, package = "speff2trial")
 trial <- policy_study(cd420 ~ age + cd40, ACTG175, "treat", propensity = 0.75)
 fit <- abstaining_policy(trial, bonus = 15, method = "direct")
-as_sql(fit)
+as_sql(fit, dialect = "postgresql")
 
 con <- DBI::dbConnect(RSQLite::SQLite())
 DBI::dbWriteTable(con, "patients", ACTG175)

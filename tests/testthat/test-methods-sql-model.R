@@ -1,9 +1,5 @@
-test_that("a model's SQL gives its predictions, also on rows unlike any it has seen", {
-  skip_if_not_installed("RSQLite")
-  connection <- DBI::dbConnect(RSQLite::SQLite())
-  withr::defer(DBI::dbDisconnect(connection))
-  RSQLite::initExtension(connection)
-  quote <- function(label) as.character(DBI::dbQuoteString(connection, label))
+test_databases("a model's SQL gives its predictions, also on unfamiliar rows", function(con) {
+  dialect <- sql_dialect(choose_dialect(con, NULL))
   set.seed(1)
   n <- 4000
   data <- data.frame(
@@ -20,17 +16,18 @@ test_that("a model's SQL gives its predictions, also on rows unlike any it has s
   new <- transform(data[101:500, ], a = 3 * a, b = 10 * b - 5, grade = as.character(grade))
   new[1:5 * 50, ] <- NA
   new$site[1:10 * 30] <- "unseen"
-  DBI::dbWriteTable(connection, "new", new)
   x <- covariate_frame(data)
   expect_length(learner_encoder(x, "additive")$count$zooms, 2)
-  columns <- stats::setNames(nm = names(data))
+  columns <- lapply(sql_scope(dialect, x$specs)$covariates, function(value) {
+    if (value$kind == "text") value$sql else sql_double(value, dialect)
+  })
   for (names in list(names(data), "site", character())) {
     for (y in list(rnorm(n, mean), rbinom(n, 1, plogis(mean)), rep(-1, n))) {
       encoder <- learner_encoder(x, "additive", names)
       model <- fit_learner("additive", encode(encoder, x), y)
-      query <- paste("SELECT", learner_sql(model, encoder, columns, quote), "FROM new")
+      sql <- learner_sql(model, encoder, columns, dialect$text)
       expected <- predict_learner(model, encode(encoder, prediction_frame(x$specs, new)))
-      expect_equal(DBI::dbGetQuery(connection, query)[[1]], expected, tolerance = 1e-12)
+      expect_equal(sql_values(con, sql, new), expected, tolerance = 1e-12)
     }
   }
 })

@@ -1,5 +1,3 @@
-skip_if_not_installed("RSQLite")
-
 mixed_rows <- function(n) {
   data <- data.frame(
     x = rnorm(n), count = rpois(n, 3) + 1L, flag = runif(n) < 0.4,
@@ -23,7 +21,7 @@ mixed_study <- function(names) {
   policy_study(formula, data, "arm", propensity = 0.5, learner = "linear")
 }
 
-test_that("SQL gives what predict() gives, for every learner and class", {
+test_databases("SQL gives what predict() gives, for every learner and class", function(con) {
   set.seed(1)
   covariates <- c("x", "log(count)", "flag", "site", "stage", "code", "day")
   classes <- list(tree_rules, threshold_rules, quadrant_rules, linear_rules)
@@ -47,8 +45,8 @@ test_that("SQL gives what predict() gives, for every learner and class", {
       new <- mixed_rows(40)
       new$site[1:2] <- c("elsewhere", " ")
       new$code <- replace(as.double(as.character(new$code)), 3, 7)
-      expect_same_in_sql(fit, study$x$data, standard = FALSE)
-      expect_same_in_sql(fit, new, standard = if ("day" %in% names) FALSE else c(FALSE, TRUE))
+      expect_same_in_sql(con, fit, study$x$data)
+      expect_same_in_sql(con, fit, new)
       met <- union(met, unlist(lapply(rule_tests(fit$rule), base::class)))
     }
   }

@@ -1,5 +1,3 @@
-skip_if_not_installed("RSQLite")
-
 clean_rows <- function() {
   data <- expand.grid(a = c(1L, 2L, 7L, 8L, 1000L), b = c(1L, 2L, 3L), g = c("u", "v", "w"))
   data$g <- as.character(data$g)
@@ -19,7 +17,7 @@ awkward_rows <- function() {
   data
 }
 
-test_that("computed covariates give R's answer, and NULL where they are not finite", {
+test_databases("computed covariates give R's answer, or NULL if not finite", function(con) {
   terms <- expression(
     log(a), log2(a), log10(a), log(a, base = 3), log1p(a), sqrt(a), exp(b), abs(a - 5), I(a / b),
     I(100 * a / b^2 - -1), log(a / b), I(log(a) + b), scale(a), scale(a, center = FALSE),
@@ -33,12 +31,13 @@ test_that("computed covariates give R's answer, and NULL where they are not fini
     values <- sort(unique(as.double(study$x$columns[[1]])))
     middle <- values[length(values) %/% 2 + 0:1]
     rule <- treat_if(split_test(study$x, name, middle[1], middle[2], 1, TRUE))
-    found <- expect_same_in_sql(hand_policy(rule, study, leaf(abstain)), awkward_rows(), FALSE)
+    fit <- hand_policy(rule, study, leaf(abstain))
+    found <- expect_same_in_sql(con, fit, awkward_rows(), label = name)
     expect_true(all(c("0", "1") %in% found), label = name)
   }
 })
 
-test_that("formulas give R's answer, with NA, blanks and infinities", {
+test_databases("formulas give R's answer, with NA, blanks and infinities", function(con) {
   limit <- 2
   formulas <- c(
     ~ a > limit & b != 2, ~ !(a > 2) | flag, ~flag, ~ a / b > 2, ~ 1 > log(a), ~ sqrt(a) < 2,
@@ -46,12 +45,17 @@ test_that("formulas give R's answer, with NA, blanks and infinities", {
     ~ g %in% c("v", NA), ~ a %in% 1:7, ~ is.na(g) | is.na(a), ~ stage >= "mid", ~ "mid" > stage,
     ~ day < as.Date("2020-01-08"), ~ day >= "2020-01-08", ~ flag == TRUE, ~ factor(b) == 2,
     ~ ifelse(flag, b > 1, g == "u"), ~ ifelse(a > 2, 1, 0), ~ ifelse(a > 2, "1", "0"), ~ a & b - 1,
-    ~ stage == "mid", ~ is.na(stage), ~ exp(-a) < 0.01
+    ~ stage == "mid", ~ is.na(stage), ~ exp(-a) < 0.01, ~ a - b - 1 > 0, ~ a - (b - 1) > 1,
+    ~ (a + b) * 2 > 9, ~ a / 2 * 2 == a & b > 1, ~ (a > 2 | b > 1) & flag, ~ a > 7 | b > 1 & flag,
+    ~ log(a) > log(7), ~ log10(a) >= log10(7), ~ log2(a) <= log2(7), ~ log(a, 3) == log(7, 3),
+    ~ log1p(a * 1e-20) > 2.5e-20, ~ log1p(a) < 1,
+    ~ pmax(a, b) > 2, ~ pmin(a, b) < 2, ~ ifelse(a > 2, "U", "u") == "u", ~ flag %in% c(TRUE, NA),
+    ~ day %in% as.Date(c("2020-01-02", "2020-01-08")), ~ flag + (a > 7) > 1, ~ factor(flag) == TRUE
   )
   study <- hand_study(clean_rows())
   for (formula in formulas) {
-    fit <- hand_policy(as_rule(formula, study$x, study$labels, "rule"), study, leaf(abstain))
-    found <- expect_same_in_sql(fit, awkward_rows(), FALSE)
+    fit <- formula_policy(formula, study, leaf(abstain))
+    found <- expect_same_in_sql(con, fit, awkward_rows(), label = deparse1(formula))
     expect_true(all(c("0", "1") %in% found), label = deparse1(formula))
   }
 })
@@ -59,8 +63,8 @@ test_that("formulas give R's answer, with NA, blanks and infinities", {
 test_that("a call that might not match R is refused by name", {
   study <- hand_study(clean_rows())
   expect_refused <- function(formula, text) {
-    fit <- hand_policy(as_rule(formula, study$x, study$labels, "rule"), study)
-    expect_error(as_sql(fit), text, fixed = TRUE, class = "safepolicy_error")
+    fit <- formula_policy(formula, study)
+    expect_error(as_sql(fit, dialect = "sqlite"), text, fixed = TRUE, class = "safepolicy_error")
   }
   expect_refused(~ round(a / 2) > 1, "round(a/2)")
   expect_refused(~ a %% 2 == 0, "a%%2")
@@ -73,16 +77,40 @@ test_that("a call that might not match R is refused by name", {
   expect_refused(~ log(a) < -2, "log(a)")
 })
 
-test_that("a time difference is written only where R leaves its units alone", {
+test_databases("a time difference is written only where R keeps its units", function(con) {
   data <- transform(clean_rows(), wait = as.difftime(a, units = "hours"))
   study <- hand_study(data)
-  policy <- function(formula) hand_policy(as_rule(formula, study$x, study$labels, "rule"), study)
+  policy <- function(formula) formula_policy(formula, study)
+  stored <- transform(data, wait = as.double(wait))
   for (formula in c(~ 7 < wait, ~ 2 * as.numeric(wait) > 9)) {
-    expect_setequal(expect_same_in_sql(policy(formula), data), c("0", "1"))
+    expected <- row_predictions(policy(formula), data)
+    expect_setequal(expected, c("0", "1"))
+    expect_identical(sql_predictions(con, policy(formula), stored), expected)
   }
   converted <- c(
     ~ wait > as.difftime(1, units = "days"), ~ abs(wait) > 3,
     ~ day - as.Date("2020-01-01") > as.difftime(1, units = "weeks")
   )
-  for (formula in converted) expect_refusal(as_sql(policy(formula)), "as SQL")
+  for (formula in converted) expect_refusal(as_sql(policy(formula), con), "as SQL")
+})
+
+test_databases("a set may have thousands of members", function(con) {
+  data <- data.frame(code = 1:3000, dose = 1:3000 / 7, g = paste0("g", 1:3000))
+  study <- hand_study(data[1:30, ], y ~ code + dose)
+  odd <- data[c(TRUE, FALSE), ]
+  for (name in names(data)) {
+    formula <- stats::as.formula(call("~", call("%in%", as.name(name), odd[[name]])))
+    found <- sql_predictions(con, formula_policy(formula, study), data)
+    expect_identical(found, rep(c("1", "0"), 1500))
+  }
+})
+
+test_databases("a logarithm of a power of its base falls on R's side of a cut", function(con) {
+  for (base in c(2, 3, 5, 10)) {
+    data <- data.frame(x = rep(base^(-1:12), 2))
+    term <- bquote(log(x, .(base)))
+    study <- hand_study(data, stats::as.formula(call("~", quote(y), term)))
+    value <- sql_scope(sql_dialect(choose_dialect(con, NULL)), study$x$specs)$covariates[[1]]
+    expect_identical(sql_values(con, value$sql, data), eval(term, data))
+  }
 })
