@@ -1,6 +1,11 @@
 # Installs what is missing, then runs the tests. From the checkout's root: Rscript tools/test.R
 source("tools/setup.R")
-set_up(setdiff(names(declared_packages("Suggests")), c("knitr", "rmarkdown")))
+
+# A driver needs its database's client library, so it is installed only beside a server; see
+# tools/databases.sh. mice needs dozens of packages, so its tests run only if it is already there.
+drivers <- c(SAFEPOLICY_POSTGRESQL = "RPostgres", SAFEPOLICY_MARIADB = "RMariaDB")
+left_out <- c("knitr", "rmarkdown", "mice", drivers[!nzchar(Sys.getenv(names(drivers)))])
+set_up(setdiff(names(declared_packages("Suggests")), left_out))
 
 Sys.setenv(NOT_CRAN = "true")
 results <- as.data.frame(testthat::test_dir(
