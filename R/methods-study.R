@@ -29,8 +29,9 @@ print.summary.policy_study <- function(x, ...) {
 
 study_blocks <- function(outline, specs) {
   covariates <- vapply(specs, function(spec) {
+    count <- length(spec$levels)
     notes <- c(
-      if (is_categorical(spec)) paste(length(spec$levels), "levels"),
+      if (is_categorical(spec)) paste(count, if (count == 1) "level" else "levels"),
       if (spec$missing) "some missing"
     )
     if (is.null(notes)) spec$name else sprintf("%s (%s)", spec$name, toString(notes))

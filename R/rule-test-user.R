@@ -19,7 +19,7 @@ as_rule <- function(value, x, labels, name) {
 }
 
 arm_rule <- function(value, labels, name) {
-  arm <- match(as.character(value), labels)
+  arm <- match(as.character(value), arm_spelling(labels, value))
   if (is.na(arm)) {
     refuse("{.arg {name}} must be one of the arms, {.val {labels}}, not {describe_value(value)}.")
   }
@@ -28,8 +28,9 @@ arm_rule <- function(value, labels, name) {
 
 formula_test <- function(formula, x, labels) {
   expr <- capture_expression(formula[[2]], environment(formula), x$data)
+  labels <- arm_spelling(labels, evaluate_expression(expr, x$data))
   structure(
-    list(expr = expr, label = deparse1(expr$call), labels = labels),
+    list(expr = expr, label = expr$label %||% deparse1(expr$call), labels = labels),
     class = c("test_formula", "test_user")
   )
 }
@@ -38,20 +39,30 @@ function_test <- function(fun, x, labels, name) {
   columns <- setdiff(intersect(names_read(body(fun)), names(x$data)), names(formals(fun)))
   test <- structure(
     list(
-      fun = fun, columns = columns, types = lapply(.subset(x$data, columns), column_type, TRUE),
-      label = paste(name, "treats"), labels = labels
+      fun = fun, columns = columns, types = column_types(x$data, columns, TRUE),
+      label = paste(name, "treats")
     ),
     class = c("test_function", "test_user")
   )
+  check_no_clock(body(fun))
   check_comparisons(body(fun), test$types, x$data, refuse)
+  test$labels <- arm_spelling(labels, function_values(test, x$data))
   evaluate <- function(fun) user_test_values(replace(test, "fun", list(fun)), x$data)
   test$fun <- detached(fun, evaluate, nrow(x$data))
+  test$zone <- machine_zone()
   test
 }
 
-names_read <- function(expr) {
-  c(column_read(expr), if (is.call(expr)) unlist(lapply(expr, names_read)))
+function_values <- function(test, data) {
+  columns <- typed_columns(test$types, data)
+  check_comparisons(body(test$fun), test$types, data, caution)
+  rows <- replace(unclass(data), test$columns, columns)
+  class(rows) <- c("safepolicy_rows", "data.frame")
+  code <- quote(rule(data))
+  blame(test$label, run_user_code(code, list(data = rows), list(rule = test$fun), test$zone))
 }
+
+names_read <- function(expr) unlist(lapply(expression_parts(expr, seq_along), column_read))
 
 # On a data frame, `data$y` would read `years` where the outcome `y` is hidden or absent.
 #' @export
@@ -73,11 +84,7 @@ user_test_values <- function(test, data) {
   values <- if (inherits(test, "test_formula")) {
     evaluate_expression(test$expr, data)
   } else {
-    columns <- typed_columns(test$types, data)
-    check_comparisons(body(test$fun), test$types, data, caution)
-    data[test$columns] <- columns
-    class(data) <- c("safepolicy_rows", "data.frame")
-    blame(test$label, test$fun(data))
+    function_values(test, data)
   }
   if (!is.atomic(values) || length(values) != nrow(data)) {
     refuse(c(
@@ -105,7 +112,12 @@ as_treated <- function(values, test) {
 
 #' @export
 test_score.test_user <- function(test, x) {
-  answered_score(user_test_values(test, x$data), x, rows = NULL)
+  values <- user_test_values(test, x$data)
+  if (!is.null(test$zone %||% test$expr$zone)) {
+    data <- x$data[test$expr$columns %||% TRUE]
+    check_rows_alone(function(rows) user_test_values(test, rows), data, values, test$label)
+  }
+  answered_score(values, x, rows = NULL)
 }
 
 #' @export

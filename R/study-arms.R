@@ -1,22 +1,45 @@
-# The two arms, and whether a known propensity fits them.
+# The two arms.
 
-# Returns the labels, c(control, treated), and each row's arm as 0 or 1.
+# Returns the labels, c(control, treated), and each row's arm as 0 or 1. Where value labels name the
+# arms, the labels carry their "codes".
 read_arms <- function(values, name, treated) {
   distinct <- unique(values)
   arm <- match(values, distinct)
-  labels <- as.character(utils::head(distinct, 10))
-  if (length(labels) != 2 || length(twin_labels(labels, ignore_case = TRUE)) > 0) {
-    found <- sprintf("\"%s\" (%d rows)", as_utf8(labels), tabulate(arm, length(labels)))
-    refuse(c(
-      "The treatment {.var {name}} must have exactly two arms, but has {found}.",
-      i = "Give each arm one spelling, and keep the rows of the two arms that you compare."
-    ))
-  }
+  codes <- as.character(utils::head(distinct, max_arms_listed))
+  labels <- as.character(named_codes(utils::head(distinct, max_arms_listed), value_labels(values)))
+  check_two_arms(labels, tabulate(arm), name)
   if ("abstain" %in% labels) {
     refuse("{.var {name}} has an arm called \"abstain\", which is a policy's own label. Rename it.")
   }
-  index <- treated_index(labels, treated, name)
-  list(labels = labels[c(3 - index, index)], treated = as.double(arm == index))
+  index <- treated_index(labels, codes, treated, name)
+  order <- c(3 - index, index)
+  list(
+    labels = structure(labels[order], codes = if (!identical(labels, codes)) codes[order]),
+    treated = as.double(arm == index)
+  )
+}
+
+max_arms_listed <- 10
+
+check_two_arms <- function(labels, counts, name) {
+  twins <- twin_labels(labels, ignore_case = TRUE)
+  if (length(counts) == 2 && length(twins) == 0) return(invisible())
+  if (length(counts) > max_arms_listed) {
+    many <- format_amount(length(counts))
+    refuse(c(
+      "The treatment {.var {name}} must have exactly two arms, but has {many} values.",
+      i = "Doses and other continuous treatments are not supported. Group the values into two arms."
+    ))
+  }
+  found <- sprintf("\"%s\" (%d row%s)", as_utf8(labels), counts, ifelse(counts == 1, "", "s"))
+  advice <- if (length(twins) > 0) {
+    "Give each arm one spelling."
+  } else if (length(counts) == 1) {
+    "A study needs treated and control rows. Was an arm filtered out, or is its outcome missing?"
+  } else {
+    "Keep the rows of the two arms that you compare."
+  }
+  refuse(c("The treatment {.var {name}} must have exactly two arms, but has {found}.", i = advice))
 }
 
 # An arm's label in a form that does not depend on how a file was written or read.
@@ -25,38 +48,19 @@ arm_keys <- function(labels) {
   ifelse(keys %in% c("false", "true"), as.integer(keys == "true"), keys)
 }
 
-treated_index <- function(labels, treated, name) {
+treated_index <- function(labels, codes, treated, name) {
   if (is.null(treated)) {
-    if (setequal(labels, 0:1)) return(match("1", labels))
+    if (setequal(codes, 0:1)) return(match("1", codes))
     if (setequal(labels, c(FALSE, TRUE))) return(match("TRUE", labels))
     refuse("Say with {.arg treated} which arm of {.var {name}} is treated: {.val {labels}}.")
   }
-  index <- if (is.atomic(treated) && length(treated) == 1) match(as.character(treated), labels)
+  index <- if (is.atomic(treated) && length(treated) == 1) {
+    match(as.character(treated), arm_spelling(structure(labels, codes = codes), treated))
+  }
   if (is.null(index) || is.na(index)) {
     refuse("{.arg treated} must be one of {.val {labels}}, not {describe_value(treated)}.")
   }
   index
-}
-
-# Refuses a propensity under which the arms seen have a chance of about one in a million: either
-# the share treated is far off, or the other arm's propensity explains the arms far better.
-# Rows of one cluster count as if they were assigned together.
-check_propensity_fits <- function(study) {
-  chance <- study$propensity
-  if (is.null(chance)) return(invisible())
-  excess <- study$weights * (study$treated - chance)
-  spread <- cluster_sums(study$weights * sqrt(chance * (1 - chance)), study$cluster)
-  far_off <- abs(sum(excess)) > 5 * sqrt(sum(spread^2)) && abs(mean(excess)) > 0.02
-  log_ratio <- (1 - 2 * study$treated) * stats::qlogis(chance)
-  sizes <- cluster_sums(rep(1, length(chance)), study$cluster)
-  if (far_off || sum(cluster_sums(log_ratio, study$cluster) / sizes) > log(1e6)) {
-    given <- signif(mean(study$weights * chance), 2)
-    seen <- signif(mean(study$weights * study$treated), 2)
-    refuse(c(
-      "{.arg propensity} does not fit the arms: it averages {given}; the share treated is {seen}.",
-      i = "It must be each row's chance of {.val {study$labels[2]}}. Is it the other arm's?"
-    ))
-  }
 }
 
 # `.` picks up the column from which a 0/1 treatment was coded. With estimated propensities that

@@ -2,75 +2,73 @@
 # as it did in training, and never reads a variable in place of a column.
 
 # Returns plain data: the expression with workspace constants written in, the columns that it
-# reads and their types, and any functions from outside base R.
+# reads and their types, any functions from outside base R, and the time zone.
 capture_expression <- function(expr, env, data) {
   if (!reads_column(expr, data)) refuse_unknown_names(expr, data)
-  call <- inline_constants(expr, env, data)
-  columns <- intersect(variable_names(call), names(data))
-  types <- lapply(.subset(data, columns), column_type, is.call(call))
-  check_comparisons(call, types, data, refuse)
-  captured <- list(call = call, columns = columns, types = types, functions = list())
-  for (name in setdiff(called_names(call), c("::", ":::"))) {
+  columns <- intersect(variable_names(expr), names(data))
+  types <- column_types(data, columns, is.call(expr))
+  captured <- list(call = expr, columns = columns, types = types, functions = list())
+  if (is.symbol(expr)) return(captured)
+  check_no_clock(expr)
+  written <- replace_constants(expr, columns, function(part, call) {
+    workspace_constant(part, call, env, data)
+  })
+  captured$call <- replace_constants(written, columns, function(part, call) {
+    compared_code(fixed_time(part, types, env), call, types)
+  })
+  check_comparisons(captured$call, types, data, refuse)
+  captured$functions <- outside_functions(captured, env, data)
+  c(captured, list(label = deparse1(written), zone = machine_zone()))
+}
+
+outside_functions <- function(captured, env, data) {
+  functions <- list()
+  for (name in setdiff(called_names(captured$call), c("::", ":::"))) {
     fun <- get0(name, env, mode = "function")
     if (is.null(fun)) refuse("Could not find the function {.fn {name}}.")
-    if (!identical(fun, get0(name, baseenv()))) captured$functions[[name]] <- fun
+    if (!identical(fun, get0(name, baseenv()))) functions[[name]] <- fun
   }
-  if (length(captured$functions) > 0) {
-    captured$functions <- detached(captured$functions, function(functions) {
-      evaluate_expression(replace(captured, "functions", list(functions)), data)
-    }, nrow(data))
-  }
-  captured
+  if (length(functions) == 0) return(functions)
+  detached(functions, function(functions) {
+    evaluate_expression(replace(captured, "functions", list(functions)), data)
+  }, nrow(data))
 }
 
 # An expression such as as.integer(grade) depends on the order of a factor's levels.
-column_type <- function(values, is_computed) {
-  keep_levels <- is.ordered(values) || (is_computed && nlevels(values) <= max_levels)
-  list(
-    kind = column_kind(values), levels = if (keep_levels) levels(values),
-    units = if (inherits(values, "difftime")) units(values)
-  )
-}
-
-# `role` is what the enclosing call makes of `expr`: a "condition", a "set" or a "value".
-inline_constants <- function(expr, env, data, role = "value") {
-  if (!is.language(expr) || length(variable_names(expr)) == 0) return(expr)
-  if (!reads_column(expr, data)) return(workspace_constant(expr, env, data, role))
-  if (is.symbol(expr)) return(expr)
-  if (rlang::is_call(expr, c("&", "|", "!"))) {
-    role <- "condition"
-  } else if (!rlang::is_call(expr, "(")) {
-    takes_sets <- c("%in%", "is.element", "match", "cut", "findInterval", "factor", "ordered", "[")
-    role <- if (rlang::is_call(expr, takes_sets)) "set" else "value"
-  }
-  expr[-1] <- lapply(as.list(expr)[-1], inline_constants, env, data, role)
-  expr
+column_types <- function(data, columns, is_computed) {
+  lapply(.subset(data, columns), function(values) {
+    keep_levels <- is.ordered(values) || (is_computed && nlevels(values) <= max_levels)
+    type <- list(
+      kind = column_kind(values), levels = if (keep_levels) levels(values),
+      units = if (inherits(values, "difftime")) units(values)
+    )
+    if (inherits(values, "POSIXt") && is_computed) type$zone <- column_zone(values)
+    if (has_value_labels(values)) type$labels <- value_labels(from_labelled(values))
+    type
+  })
 }
 
 # A cut-off or a set of labels may come from the workspace; a stand-in for a column may not.
-workspace_constant <- function(expr, env, data, role) {
-  known <- vapply(variable_names(expr), exists, logical(1), envir = env)
-  value <- if (all(known) && role != "condition") eval(expr, env)
-  if (is.null(value) || !is.atomic(value) || (length(value) != 1 && role != "set")) {
-    refuse_unknown_names(expr, data)
+workspace_constant <- function(expr, call, env, data) {
+  names <- variable_names(expr)
+  if (length(names) == 0) return(expr)
+  is_condition <- rlang::is_call(call, c("&", "|", "!"))
+  takes_sets <- c("%in%", "is.element", "match", "cut", "findInterval", "factor", "ordered", "[")
+  value <- if (all(vapply(names, exists, NA, envir = env)) && !is_condition) eval(expr, env)
+  is_single <- length(value) == 1 || rlang::is_call(call, takes_sets)
+  if (is.null(value) || !is.atomic(value) || !is_single) refuse_unknown_names(expr, data)
+  if (inherits(value, c("integer64", "haven_labelled"))) {
+    value <- as.vector(plain_column(value, names[1]))
   }
-  value
+  rlang::duplicate(value)
 }
 
-variable_names <- function(expr) {
-  if (is.symbol(expr)) return(setdiff(as.character(expr), ""))
-  if (!is.call(expr) || rlang::is_call(expr, c("::", ":::"))) return(character())
-  parts <- if (rlang::is_call(expr, c("$", "@"))) list(expr[[2]]) else as.list(expr)[-1]
-  unique(as.character(unlist(lapply(parts, variable_names))))
+# as.POSIXct("2024-01-01") becomes the instant that it names here, so that SQL gets that one too.
+fixed_time <- function(expr, types, env) {
+  if (!is.call(expr) || !"datetime" %in% lapply(types, `[[`, "kind")) return(expr)
+  value <- blame(deparse1(expr), eval(expr, env))
+  if (is.atomic(value) && length(value) == 1) value else expr
 }
-
-called_names <- function(expr) {
-  if (!is.call(expr)) return(character())
-  own <- if (is.symbol(expr[[1]])) as.character(expr[[1]])
-  unique(c(own, unlist(lapply(as.list(expr), called_names))))
-}
-
-reads_column <- function(expr, data) any(variable_names(expr) %in% names(data))
 
 refuse_unknown_names <- function(expr, data) {
   unknown <- variable_names(expr)
@@ -83,21 +81,24 @@ refuse_unknown_names <- function(expr, data) {
 }
 
 evaluate_expression <- function(expr, data) {
+  if (rlang::is_call(expr$call, "named_codes")) return(read_categories(expr, data))
   columns <- typed_columns(expr$types, data, convert = is.call(expr$call))
   if (is.symbol(expr$call)) return(columns[[1]])
   check_comparisons(expr$call, expr$types, data, caution)
-  if (any(c("*", "+", "-") %in% called_names(expr$call))) {
+  if (any(c("*", "+", "-") %in% all.names(expr$call))) {
     columns <- rapply(columns, as.double, "integer", how = "replace") # or they could overflow
   }
-  functions <- list2env(expr$functions, parent = baseenv())
-  values <- blame(deparse1(expr$call), eval(expr$call, columns, functions))
+  values <- blame(
+    deparse1(expr$call), run_user_code(expr$call, columns, expr$functions, expr$zone)
+  )
   if (NROW(values) != nrow(data)) {
     refuse(c(
       "{.code {deparse1(expr$call)}} must give one value a row.",
       x = "It gave {NROW(values)} for {nrow(data)} rows."
     ))
   }
-  # R picks the units of a difference to suit the rows at hand.
+  # Arithmetic carries labels along to numbers that they no longer describe.
+  if (has_value_labels(values)) values <- as.vector(unclass(values))
   if (inherits(values, "difftime")) as.double(values, units = "days") else values
 }
 

@@ -1,6 +1,8 @@
 # Text that is really numbers, an identifier or a misspelt label must not become a factor.
 
+# The most levels that a rule can search, and the most that a nuisance model can adjust for.
 max_levels <- 200
+max_adjusted_levels <- 1000
 
 check_categories <- function(values, labels, name) {
   if (!all(validEnc(labels))) {
@@ -15,17 +17,27 @@ check_categories <- function(values, labels, name) {
       i = "Convert it to numbers or dates. If these are categories, make it a factor of codes."
     ))
   }
-  if (length(labels) > min(max_levels, max(20, length(values) / 2))) {
-    refuse(c(
-      "{.var {name}} has {length(labels)} labels in {length(values)} rows, like an identifier.",
-      i = "Leave it out, or group it into {max_levels} labels or fewer, with several rows each."
-    ))
-  }
+  check_label_count(length(labels), length(values), name)
   twins <- twin_labels(labels, ignore_case = !is.factor(values))
   if (length(twins) > 0) {
     refuse(c(
       "{.var {name}} has labels that differ only in case, spaces or encoding: {.val {twins}}.",
       i = "Give each category one spelling. If case tells them apart, make it a factor."
+    ))
+  }
+}
+
+check_label_count <- function(count, rows, name) {
+  if (count > max(20, min(max_levels, rows / 2), rows / 5)) {
+    refuse(c(
+      "{.var {name}} has {count} labels in {rows} rows, like an identifier.",
+      i = "Leave it out, or group it into fewer labels, with five rows or more each."
+    ))
+  }
+  if (count > max_adjusted_levels) {
+    refuse(c(
+      "{.var {name}} has {count} labels, and a covariate can have {max_adjusted_levels} at most.",
+      i = "Group them, or leave it out. If its rows are not independent, give it as {.arg cluster}."
     ))
   }
 }

@@ -26,12 +26,18 @@ typed_columns <- function(types, data, convert = TRUE) {
   Map(function(type, name) {
     values <- plain_column(.subset2(data, name), name)
     if (inherits(values, "difftime") && !is.null(type$units)) units(values) <- type$units
+    if (inherits(values, "POSIXct") && !is.null(type$zone)) attr(values, "tzone") <- type$zone
+    if (!is.null(type$labels)) values <- as_study_codes(values, type$labels, name)
     if (convert) as_type(values, type, name) else values
   }, types, names(types))
 }
 
+# haven::as_factor() needs its class. Without vctrs's, the codes still compare as numbers do.
 as_type <- function(values, type, name) {
-  if (!is_categorical(type)) return(check_kind(values, type$kind, name))
+  if (!is_categorical(type)) values <- check_kind(values, type$kind, name)
+  if (!is.null(type$labels)) return(structure(values, class = "haven_labelled"))
+  if (!is_categorical(type)) return(values)
+  values <- by_label(values, type$levels)
   if (is.null(type$levels)) return(as.character(values))
   if (type$kind == "ordered") ordered(values, type$levels) else as_levels(values, type$levels)
 }
@@ -47,20 +53,26 @@ check_kind <- function(values, kind, name) {
   ))
 }
 
-# Removes the wrappers that leave a column's meaning alone, and marks blank text as missing.
+# Removes the wrappers that leave a column's meaning alone, and marks blank text as missing. Value
+# labels stay, as an attribute.
 plain_column <- function(values, name) {
   if (inherits(values, "POSIXlt")) values <- as.POSIXct(values)
-  if (!typeof(values) %in% c("logical", "integer", "double", "character") || NCOL(values) != 1) {
+  if (!is_plain_type(values)) {
     refuse(c(
       "{.var {name}} must hold one number, date or label a row, not {describe_value(values)}.",
       i = "Give each part of it a column of its own."
     ))
   }
-  if (inherits(values, "haven_labelled")) values <- unlabel(values)
+  if (has_value_labels(values)) values <- from_labelled(values)
+  if (inherits(values, "difftime")) values <- .difftime(as.vector(unclass(values)), units(values))
   if (inherits(values, "integer64")) values <- from_integer64(values)
   if (!is.null(dim(values))) dim(values) <- NULL
   if (inherits(values, "AsIs")) oldClass(values) <- setdiff(oldClass(values), "AsIs")
   blank_to_missing(values)
+}
+
+is_plain_type <- function(values) {
+  typeof(values) %in% c("logical", "integer", "double", "character") && NCOL(values) == 1
 }
 
 # Keys too long for a double stay text, so that no two of them merge.
@@ -69,13 +81,17 @@ from_integer64 <- function(values) {
   utils::type.convert(as.character(values), as.is = TRUE, numerals = "no.loss")
 }
 
-# SPSS files declare some codes, such as 99, to mean "missing".
-unlabel <- function(values) {
-  codes <- as.vector(unclass(values))
-  absent <- codes %in% attr(values, "na_values")
-  range <- attr(values, "na_range")
-  if (!is.null(range)) absent <- absent | (codes >= range[1] & codes <= range[2])
-  replace(codes, which(absent), NA)
+# `[` strips a class whose package is not loaded, and integer64 then reads as tiny numbers.
+take_values <- function(values, rows) {
+  if (length(dim(values)) == 2) return(restore_class(values[rows, , drop = FALSE], values))
+  restore_class(values[rows], values)
+}
+
+restore_class <- function(taken, values) {
+  if (is.object(taken) || stats::is.ts(values)) return(taken)
+  lost <- setdiff(names(attributes(values)), c(names(attributes(taken)), "dim", "dimnames"))
+  for (name in lost) attr(taken, name) <- attr(values, name)
+  taken
 }
 
 blank_to_missing <- function(values) {

@@ -33,6 +33,7 @@ study_covariates <- function(formula, data, treatment, role_columns) {
   if (length(unknown) > 0) refuse("The formula removes {.var {unknown}}, which the data lacks.")
   covariates <- formula_covariates(formula[-2], free)
   for (name in names(covariates)) {
+    if (rlang::is_call(covariates[[name]], c("|", "||"))) refuse_bar(name)
     used <- variable_names(covariates[[name]])
     if (treatment %in% used || all(outcome_columns %in% used)) {
       refuse("The covariate {.var {name}} uses the treatment or the outcome. Leave it out.")
@@ -40,6 +41,15 @@ study_covariates <- function(formula, data, treatment, role_columns) {
     if (!any(used %in% named)) check_not_identifier(data[[name]], name)
   }
   covariates
+}
+
+# Other packages write fixed effects, random effects and instruments after a bar. To R it is "or".
+refuse_bar <- function(name) {
+  refuse(c(
+    "The formula cannot have {.code |} between terms, as in {.code {name}}.",
+    i = "To adjust for a group, add it as a factor with {.code +}, or give it as {.arg cluster}.",
+    i = "For a logical \"or\", write {.code I(a | b)}."
+  ))
 }
 
 # The expressions that follow a minus sign.
@@ -60,6 +70,7 @@ removed_terms <- function(expr, removing = FALSE) {
 
 # Whole numbers that never repeat, and either count the rows or are named like a key.
 check_not_identifier <- function(values, name) {
+  if (inherits(values, c("integer64", "haven_labelled"))) values <- plain_column(values, name)
   if (!is.numeric(values)) return(invisible())
   start <- utils::head(values, 100)
   if (!isTRUE(all(start == round(start)))) return(invisible())

@@ -28,6 +28,12 @@ as_plain_data <- function(data, name = deparse(substitute(data))) {
   structure(columns, class = "data.frame", row.names = .set_row_names(nrow(data)))
 }
 
+take_rows <- function(data, rows) {
+  structure(
+    lapply(data, take_values, rows), class = "data.frame", row.names = row_numbers(data)[rows]
+  )
+}
+
 # `expressions` is a named list of covariates as the user wrote them.
 training_frame <- function(expressions, env, data) {
   read <- Map(function(expr, name) {
@@ -41,8 +47,10 @@ learn_covariate <- function(expr, name, data) {
   values <- if (is.symbol(expr$call)) raw else plain_column(raw, name)
   if (is.call(expr$call)) {
     expr$call <- stats::makepredictcall(raw, expr$call) # fixes the centre of scale(x)
-    evaluate <- function(rows) evaluate_expression(expr, rows)
-    check_row_wise(evaluate, data, expr$columns, values, name)
+    check_computed(values, expr, name, data)
+  } else if (is_fully_labelled(values)) {
+    expr$call <- call("named_codes", expr$call)
+    values <- named_codes(values)
   }
   spec <- list(name = name, expr = expr, kind = column_kind(values), levels = NULL)
   if (is_categorical(spec)) {
@@ -54,11 +62,26 @@ learn_covariate <- function(expr, name, data) {
   list(spec = spec, column = column)
 }
 
+check_computed <- function(values, expr, name, data) {
+  data <- data[expr$columns]
+  check_row_wise(function(rows) evaluate_expression(expr, rows), data, expr$columns, values, name)
+  if (all(is.na(values)) && !all(has_missing(data, expr$columns))) {
+    refuse(c(
+      "{.code {name}} is missing in every row, though the columns that it uses are not.",
+      i = "Check that it suits their types, as arithmetic does not suit labels."
+    ))
+  }
+}
+
 prediction_frame <- function(specs, data) {
   check_columns(data, unlist(lapply(specs, function(spec) spec$expr$columns)))
   columns <- lapply(specs, function(spec) {
     values <- evaluate_expression(spec$expr, data)
     if (is.call(spec$expr$call)) values <- plain_column(values, spec$name)
+    if (!is.null(spec$expr$zone)) {
+      evaluate <- function(rows) evaluate_expression(spec$expr, rows)
+      check_rows_alone(evaluate, data[spec$expr$columns], values, spec$name)
+    }
     column <- conform_column(values, spec, data)
     caution_misread_labels(column, spec)
     column
@@ -71,11 +94,19 @@ conform_column <- function(values, spec, data) {
   as_numbers(check_kind(values, spec$kind, spec$name), spec$name, row_numbers(data))
 }
 
+# Units, time zones, codes and the centre of scale(x) can all differ under one name.
+reads_alike <- function(spec, x) {
+  own <- x$specs[[spec$name]]
+  if (is_categorical(spec) != is_categorical(own)) return(FALSE)
+  if (identical(spec$expr, own$expr)) return(TRUE)
+  column <- prediction_frame(list(spec), x$data)$columns[[1]]
+  identical(as.vector(column), as.vector(x$columns[[spec$name]]))
+}
+
 # Adds the covariates of a policy that was learned elsewhere.
 frame_with <- function(x, specs) {
   for (name in intersect(names(specs), names(x$specs))) {
-    meaning <- function(spec) list(spec$expr$call, is_categorical(spec))
-    if (!identical(meaning(specs[[name]]), meaning(x$specs[[name]]))) {
+    if (!reads_alike(specs[[name]], x)) {
       refuse(c(
         "{.var {name}} means one thing in the policy and another in the study.",
         i = "Compute it in the same way for both, as a column of the data."

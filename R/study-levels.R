@@ -14,6 +14,7 @@ observed_levels <- function(values) {
 as_levels <- function(values, known, ordered = FALSE) {
   class <- c(if (ordered) "ordered", "factor")
   if (identical(attributes(values), list(levels = known, class = class))) return(values)
+  values <- by_label(values, known)
   if (!is.factor(values) && !is.character(values)) values <- as_labels(values, known)
   labels <- known
   codes <- level_codes(values, labels)

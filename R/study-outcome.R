@@ -2,10 +2,16 @@
 
 # scale(y) keeps this data's centre and spread, so that it means the same on other rows.
 capture_outcome <- function(formula, data) {
-  if (rlang::is_call(formula[[2]], "Surv")) refuse_outcome(deparse1(formula[[2]]))
+  if (rlang::is_call(formula[[2]], "Surv")) refuse_survival(deparse1(formula[[2]]))
   expr <- capture_expression(formula[[2]], environment(formula), data)
   if (rlang::is_call(expr$call, "scale")) {
     expr$call <- stats::makepredictcall(evaluate_expression(expr, data), expr$call)
+  }
+  # Surveys often code yes as 1 and no as 2.
+  if (is.symbol(expr$call) && !is.null(expr$types[[1]]$labels)) {
+    named <- replace(expr, "call", list(call("named_codes", expr$call)))
+    labels <- levels(evaluate_expression(named, data))
+    if (setequal(tolower(trimws(labels)), c("yes", "no"))) return(named)
   }
   expr
 }
@@ -19,33 +25,56 @@ outcome_labels <- function(expr, data) {
 
 # Numbers, with NA where the outcome is missing.
 read_outcome <- function(expr, name, data) {
-  if (any(vapply(.subset(data, expr$columns), inherits, logical(1), "Surv"))) refuse_outcome(name)
+  if (any(vapply(.subset(data, expr$columns), inherits, logical(1), "Surv"))) refuse_survival(name)
   values <- evaluate_expression(expr, data)
-  if (NCOL(values) != 1) refuse_outcome(name)
+  if (inherits(values, "Surv")) refuse_survival(name)
+  if (NCOL(values) != 1) {
+    refuse(c(
+      "The outcome {.var {name}} must be one value a row, but has {NCOL(values)} columns.",
+      i = "Make a study for each outcome. If they are counts, give each unit a row of its own."
+    ))
+  }
   values <- plain_column(values, name)
   if (column_kind(values) %in% c("factor", "ordered")) values <- read_yes_no(values, name)
   as_numbers(values, name)
 }
 
-refuse_outcome <- function(name) {
+refuse_survival <- function(name) {
   refuse(c(
     "The outcome {.var {name}} must be one number or one yes/no value a row.",
     i = "Survival times are not supported. Use, say, survival to a day that all rows reached."
   ))
 }
 
+yes_no <- function(labels) {
+  c(no = 0, yes = 1, false = 0, true = 1, "0" = 0, "1" = 1)[tolower(trimws(labels))]
+}
+
 read_yes_no <- function(values, name) {
   labels <- observed_levels(values)
-  meaning <- c(no = 0, yes = 1, false = 0, true = 1, "0" = 0, "1" = 1)[tolower(trimws(labels))]
-  if (anyNA(meaning)) {
-    example <- sprintf("%s == \"%s\"", name, labels[length(labels)])
+  meaning <- yes_no(labels)
+  if (anyNA(meaning)) refuse_outcome_labels(values, labels, name)
+  unname(meaning)[match(values, labels)]
+}
+
+# A few odd cells among numbers or yes/no are a fault in the file, not an event to name.
+refuse_outcome_labels <- function(values, labels, name) {
+  need <- "The outcome {.var {name}} must be numeric, logical or yes/no."
+  readable <- !is.na(label_numbers(labels))
+  if (sum(readable) < sum(!is.na(yes_no(labels)))) readable <- !is.na(yes_no(labels))
+  if (sum(readable) >= 2 && !all(readable)) {
+    rows <- describe_rows(which(values %in% labels[!readable]))
     refuse(c(
-      "The outcome {.var {name}} must be numeric, logical or yes/no.",
-      x = "It has {length(labels)} label{?s}, such as {.val {odd_labels(labels)}}.",
-      i = "Convert it to numbers, or name the event, as in {.code {example} ~ ...}."
+      need, x = "It has {.val {first_few(labels[!readable], 3)}} in {rows}.",
+      i = "Correct such cells or set them to NA, and convert any numbers with {.fn as.numeric}."
     ))
   }
-  unname(meaning)[match(values, labels)]
+  are_numbers <- all(readable) || looks_like_numbers(utils::head(labels, 1000), FALSE)
+  event <- sprintf("%s == \"%s\" ~ ...", name, labels[length(labels)])
+  refuse(c(
+    need, x = "It has {length(labels)} label{?s}, such as {.val {utils::head(labels, 3)}}.",
+    i = if (are_numbers) "Convert this text to numbers." else "Name the event: {.code {event}}."
+  ))
 }
 
 # The outcome's two values, or NULL if it has more.

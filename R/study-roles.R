@@ -1,5 +1,14 @@
 # The columns with a role other than outcome or covariate, and the rows that they leave usable.
 
+# `~ site` is another way to write "site". Longer formulas mean different things in each package.
+role_name <- function(value, name) {
+  if (!inherits(value, "formula")) return(value)
+  if (!is_one_sided(value) || !is.symbol(value[[2]])) {
+    refuse_argument(name, "one column, such as `~ site`", value)
+  }
+  as.character(value[[2]])
+}
+
 # A column's name, a vector with a value for each row, or (if `single`) one number for all rows.
 role_values <- function(value, data, name, single = FALSE) {
   if (is.null(value)) return(NULL)
@@ -7,7 +16,7 @@ role_values <- function(value, data, name, single = FALSE) {
     check_columns(data, value)
     return(plain_column(data[[value]], value))
   }
-  if (single && is_number(value)) return(rep(as.double(value), nrow(data)))
+  if (single && is_number(value)) return(rep(as.double(plain_column(value, name)), nrow(data)))
   if (NROW(value) != nrow(data)) {
     refuse_argument(name, sprintf("a column's name or a vector of length %d", nrow(data)), value)
   }
@@ -62,7 +71,10 @@ usable_rows <- function(data, y, arm, weights, drop_missing) {
 
 empty_rows <- function(data, candidates) {
   for (column in data) {
-    if (is.null(dim(column))) candidates <- candidates[is.na(blank_to_missing(column[candidates]))]
+    if (!is.null(dim(column))) next
+    values <- take_values(column, candidates)
+    if (is_plain_type(values)) values <- plain_column(values, "")
+    candidates <- candidates[is.na(values)]
   }
   candidates
 }
@@ -80,7 +92,7 @@ read_roles <- function(roles, row_numbers) {
   if (!is.null(roles$weights)) check_weights_spread(roles$weights, row_numbers)
   weights <- as.double(roles$weights %||% rep(1, length(row_numbers)))
   list(
-    propensity = roles$propensity, weights = weights / mean(weights),
+    propensity = as.vector(roles$propensity), weights = weights / mean(weights),
     cluster = as_groups(roles$cluster, "cluster", row_numbers),
     cost = as.double(roles$cost %||% numeric(length(row_numbers)))
   )

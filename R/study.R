@@ -2,7 +2,8 @@
 #'
 #' Checks the data once, for every other function in the package. A study holds the rows and a
 #' recipe for scores. The scores are computed later, because each method decides which rows a
-#' nuisance model may see. Making a study draws no random numbers.
+#' nuisance model may see. Making a study draws no random numbers. It keeps its own copy of the
+#' data, so sorting or editing a data.table afterwards does not change it.
 #'
 #' @section Covariates:
 #' Numbers, logicals, dates, factors and text all work, and so do terms such as `log(x)`. Ordered
@@ -12,10 +13,37 @@
 #' as site codes: a rule cuts a number in order.
 #'
 #' These are refused by name: numbers or dates stored as text, labels that differ only in case or
-#' spaces, more than 200 labels, identifiers caught by `.`, and terms such as `x - mean(x)` whose
-#' value depends on other rows. So is a comparison, here or in a rule, that ranks text against a
-#' number or misses a label by its spelling, as `sex == "male"` misses `"Male"`. Use only covariates
-#' measured before treatment: the package cannot tell.
+#' spaces, more than 1,000 labels or too few rows for each, and identifiers caught by `.`. So is a
+#' comparison, here or in a rule, that sets text against a number or misses a label by its spelling,
+#' as `sex == "male"` misses `"Male"`. A factor of hundreds of sites can be adjusted for, but trees
+#' search 200 levels at most, so leave it out of their `covariates`. Use only covariates measured
+#' before treatment: the package cannot tell.
+#'
+#' A row's covariates, and so its decision, depend on that row alone. Terms and rules that use other
+#' rows, such as `x - mean(x)`, or the clock, such as `Sys.Date() - birth`, are refused. New
+#' date-times are read in the time zone of the study's column, whatever zone they are labelled with.
+#' Text such as `"2024-01-01 12:00"` keeps the zone of the machine on which it was first read.
+#'
+#' @section Value labels:
+#' haven reads SPSS, Stata and SAS files as codes with value labels. A covariate in which every code
+#' has a label is a set of categories, and rules print its labels; write `as.numeric(x)` to cut its
+#' codes in order. A scale that labels only some values stays a number. In a formula, `sex == 2`,
+#' `sex == "female"` and `haven::as_factor(sex) == "female"` all work. New data may hold the codes
+#' or the labels, and if it gives the same labels other codes, the labels decide.
+#'
+#' Labels also name the arms, which still answer to their codes. An outcome labelled yes and no is 1
+#' for yes, whatever its codes. Codes that SPSS declares to be missing are missing values.
+#'
+#' @section Checks against the data:
+#' A known propensity is refused if the number treated contradicts it, either overall or within a
+#' label or a range of some covariate. A right one is refused about once in a million studies, as
+#' long as rows that were assigned together are given as a `cluster`. If it fits all the rows, but
+#' not those that `drop_missing` leaves, the study warns and estimates the propensity of those.
+#'
+#' Scores made elsewhere are refused if they have the form `(-g, g)` or the wrong sign, if they are
+#' unrelated to their rows' outcomes, or, in a trial, if their average effect is far from the
+#' data's. A small study cannot show all such faults. A matrix whose control column is zero states
+#' each row's reward for treatment, and only its sign is checked.
 #'
 #' @section Scores:
 #' A row's score for arm `d` is `g(d, x) + 1{D = d} (y - g(d, x)) / P(D = d | x)`. With
@@ -38,14 +66,16 @@
 #' @param scores `"dr"` (doubly robust) or `"ipw"` (inverse propensity weighted, uncentred). Or
 #'   scores made elsewhere, on the outcome's scale and before cost: a numeric matrix with columns
 #'   (control, treated), as from `policytree::double_robust_scores()`; a numeric vector of effect
-#'   scores, as from `grf::get_scores()`; or a fitted `grf::causal_forest()`.
+#'   scores, as from `grf::get_scores()`; or a fitted `grf::causal_forest()`, whose weights and
+#'   clusters the study takes unless you give others.
 #' @param learner The nuisance model: `"additive"`, `"linear"`, `"forest"`, or a
 #'   `function(x, y, weights)` of a numeric matrix that returns a `function(x)`. See
 #'   [nuisance_learners].
 #' @param weights Sampling weights: a numeric vector or a column's name. Rows of weight zero are
 #'   dropped. Weights under which ten rows or fewer dwarf the rest a billionfold are refused.
 #' @param cluster Groups of rows that are not independent: a vector or a column's name. Standard
-#'   errors respect them, and none straddles a split or a fold.
+#'   errors respect them, and none straddles a split or a fold. Here and for `propensity`,
+#'   `weights`, `cost` and `folds`, a column can also be named by a formula, such as `~ site`.
 #' @param cost The cost of treating a row, in the outcome's units: one number, a numeric vector or
 #'   a column's name. It always counts against treatment.
 #' @param maximize `TRUE`, or `FALSE` where a lower outcome is better. Reported values and effects
@@ -69,19 +99,25 @@ policy_study <- function(formula, data, treatment, treated = NULL, propensity = 
   if (!inherits(formula, "formula") || length(formula) != 3) {
     refuse_argument("formula", "a formula such as `outcome ~ age + sex`", formula)
   }
-  data <- as_plain_data(data)
+  # data.table sorts and edits columns in place, so the study keeps copies.
+  data <- rlang::duplicate(as_plain_data(data))
   if (missing(treatment) || !rlang::is_string(tryCatch(treatment, error = identity))) {
     refuse("{.arg treatment} must be a column's name in quotes, as in {.code treatment = \"arm\"}.")
   }
   check_learner(learner)
   check_flag(maximize)
   check_flag(drop_missing)
-  given <- list(propensity = propensity, weights = weights, cluster = cluster, cost = cost)
+  forest <- forest_roles(scores, nrow(data))
+  given <- list(
+    propensity = propensity, weights = weights %||% forest$weights,
+    cluster = cluster %||% forest$cluster, cost = cost
+  )
   if (length(folds) <= 1 && !is.character(folds)) {
     check_count(folds, min = 3)
   } else {
     given$folds <- folds
   }
+  given <- rlang::duplicate(Map(role_name, given, names(given)))
   roles <- Map(role_values, given, list(data), names(given), names(given) %in% single_roles)
 
   outcome <- capture_outcome(formula, data)
@@ -89,8 +125,9 @@ policy_study <- function(formula, data, treatment, treated = NULL, propensity = 
   arm <- role_values(treatment, data, "treatment")
   y <- read_outcome(outcome, outcome_name, data)
   kept <- usable_rows(data, y, arm, roles$weights, drop_missing)
-  keep <- function(values) if (length(kept) < nrow(data)) values[kept] else values
+  keep <- function(values) if (length(kept) < nrow(data)) take_values(values, kept) else values
   arms <- read_arms(keep(arm), treatment, treated)
+  every_arm <- function() match(arm, arm[kept[match(0:1, arms$treated)]]) - 1
 
   study <- c(
     list(
@@ -103,13 +140,16 @@ policy_study <- function(formula, data, treatment, treated = NULL, propensity = 
       })
     ),
     read_roles(lapply(roles, keep), kept),
-    read_score_recipe(scores, y, arm == arms$labels[2], arms$labels, kept)
+    read_score_recipe(scores, y, every_arm(), arms$labels, kept)
   )
   study$x <- study_frame(formula, data, kept, study, role_columns(given, data))
   study$lot <- draw_lots(study)
   study$fold <- study_folds(study, keep(roles$folds) %||% folds)
-  check_propensity_fits(study)
   check_arm_not_copied(study)
+  study["propensity"] <- list(
+    checked_propensity(study, assigned_rows(study, data, every_arm(), roles))
+  )
+  check_scores_fit(study, has_dropout = any(is.na(y) != is.na(arm)))
   structure(study, class = "policy_study")
 }
 
@@ -117,7 +157,7 @@ single_roles <- c("propensity", "cost")
 
 # The frame's data leaves out the outcome and the arm, so that no rule can read them.
 study_frame <- function(formula, data, kept, study, role_columns) {
-  if (length(kept) < nrow(data)) data <- data[kept, , drop = FALSE]
+  if (length(kept) < nrow(data)) data <- take_rows(data, kept)
   covariates <- study_covariates(formula, data, study$treatment, role_columns)
   needed <- unlist(lapply(covariates, variable_names))
   hidden <- setdiff(c(study$outcome_expr$columns, study$treatment), needed)

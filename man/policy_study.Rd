@@ -37,7 +37,8 @@ column's name. \code{NULL} estimates it.}
 \item{scores}{\code{"dr"} (doubly robust) or \code{"ipw"} (inverse propensity weighted, uncentred). Or
 scores made elsewhere, on the outcome's scale and before cost: a numeric matrix with columns
 (control, treated), as from \code{policytree::double_robust_scores()}; a numeric vector of effect
-scores, as from \code{grf::get_scores()}; or a fitted \code{grf::causal_forest()}.}
+scores, as from \code{grf::get_scores()}; or a fitted \code{grf::causal_forest()}, whose weights and
+clusters the study takes unless you give others.}
 
 \item{learner}{The nuisance model: \code{"additive"}, \code{"linear"}, \code{"forest"}, or a
 \verb{function(x, y, weights)} of a numeric matrix that returns a \verb{function(x)}. See
@@ -47,7 +48,8 @@ scores, as from \code{grf::get_scores()}; or a fitted \code{grf::causal_forest()
 dropped. Weights under which ten rows or fewer dwarf the rest a billionfold are refused.}
 
 \item{cluster}{Groups of rows that are not independent: a vector or a column's name. Standard
-errors respect them, and none straddles a split or a fold.}
+errors respect them, and none straddles a split or a fold. Here and for \code{propensity},
+\code{weights}, \code{cost} and \code{folds}, a column can also be named by a formula, such as \code{~ site}.}
 
 \item{cost}{The cost of treating a row, in the outcome's units: one number, a numeric vector or
 a column's name. It always counts against treatment.}
@@ -68,7 +70,8 @@ An object of class \code{policy_study}, with \code{print()} and \code{summary()}
 \description{
 Checks the data once, for every other function in the package. A study holds the rows and a
 recipe for scores. The scores are computed later, because each method decides which rows a
-nuisance model may see. Making a study draws no random numbers.
+nuisance model may see. Making a study draws no random numbers. It keeps its own copy of the
+data, so sorting or editing a data.table afterwards does not change it.
 }
 \section{Covariates}{
 
@@ -79,10 +82,41 @@ covariate are kept, and rules learn where they go. Make a factor of numbers that
 as site codes: a rule cuts a number in order.
 
 These are refused by name: numbers or dates stored as text, labels that differ only in case or
-spaces, more than 200 labels, identifiers caught by \code{.}, and terms such as \code{x - mean(x)} whose
-value depends on other rows. So is a comparison, here or in a rule, that ranks text against a
-number or misses a label by its spelling, as \code{sex == "male"} misses \code{"Male"}. Use only covariates
-measured before treatment: the package cannot tell.
+spaces, more than 1,000 labels or too few rows for each, and identifiers caught by \code{.}. So is a
+comparison, here or in a rule, that sets text against a number or misses a label by its spelling,
+as \code{sex == "male"} misses \code{"Male"}. A factor of hundreds of sites can be adjusted for, but trees
+search 200 levels at most, so leave it out of their \code{covariates}. Use only covariates measured
+before treatment: the package cannot tell.
+
+A row's covariates, and so its decision, depend on that row alone. Terms and rules that use other
+rows, such as \code{x - mean(x)}, or the clock, such as \code{Sys.Date() - birth}, are refused. New
+date-times are read in the time zone of the study's column, whatever zone they are labelled with.
+Text such as \code{"2024-01-01 12:00"} keeps the zone of the machine on which it was first read.
+}
+
+\section{Value labels}{
+
+haven reads SPSS, Stata and SAS files as codes with value labels. A covariate in which every code
+has a label is a set of categories, and rules print its labels; write \code{as.numeric(x)} to cut its
+codes in order. A scale that labels only some values stays a number. In a formula, \code{sex == 2},
+\code{sex == "female"} and \code{haven::as_factor(sex) == "female"} all work. New data may hold the codes
+or the labels, and if it gives the same labels other codes, the labels decide.
+
+Labels also name the arms, which still answer to their codes. An outcome labelled yes and no is 1
+for yes, whatever its codes. Codes that SPSS declares to be missing are missing values.
+}
+
+\section{Checks against the data}{
+
+A known propensity is refused if the number treated contradicts it, either overall or within a
+label or a range of some covariate. A right one is refused about once in a million studies, as
+long as rows that were assigned together are given as a \code{cluster}. If it fits all the rows, but
+not those that \code{drop_missing} leaves, the study warns and estimates the propensity of those.
+
+Scores made elsewhere are refused if they have the form \verb{(-g, g)} or the wrong sign, if they are
+unrelated to their rows' outcomes, or, in a trial, if their average effect is far from the
+data's. A small study cannot show all such faults. A matrix whose control column is zero states
+each row's reward for treatment, and only its sign is checked.
 }
 
 \section{Scores}{

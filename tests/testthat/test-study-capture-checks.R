@@ -46,3 +46,15 @@ test_that("a product of integer columns does not overflow", {
   value <- function(rule) policy_value(rule, toy_study(data))
   expect_equal(value(~ hours * wage > 4.2e9), value(~ hours > 2100))
 })
+
+test_that("a rule may have hundreds of terms", {
+  set.seed(1)
+  data <- data.frame(matrix(rnorm(100 * 400), 100), arm = 0:1, y = rnorm(100))
+  study <- toy_study(data, y ~ X1)
+  cut <- 3
+  any_high <- reformulate(paste0("X", 1:400, " > cut", collapse = " | "))
+  difference <- reformulate(paste(paste0("X", 1:400, collapse = " - "), "> 0"))
+  decide <- function(rule) chance(welfare_policy(study, finite_rules(rule = rule)), data)
+  expect_identical(decide(any_high), as.double(rowSums(data[1:400] > 3) > 0))
+  expect_identical(decide(difference), as.double(data$X1 > rowSums(data[2:400])))
+})

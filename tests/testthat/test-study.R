@@ -145,7 +145,8 @@ test_that("the dot leaves out columns that have a role, and formulas read only t
   expect_refusal(toy_study(data, y ~ x1 + arm), "treatment or the outcome")
   coded <- transform(toy_trial(), group = c("placebo", "drug")[arm + 1])
   expect_refusal(toy_study(coded, y ~ .), "`group` is the treatment")
-  expect_silent(toy_study(transform(coded, group = replace(group, 400, "other")), y ~ .))
+  nearly <- transform(coded, group = replace(group, 400, "other"))
+  expect_refusal(toy_study(nearly, y ~ .), "Where `group` is")
   expect_refusal(toy_study(data, y ~ I(y > 0)), "treatment or the outcome")
   expect_refusal(toy_study(data, y ~ I(x1 - mean(x1))), "other rows")
   holed <- transform(data, x1 = replace(x1, 1:9, NA))
@@ -179,7 +180,7 @@ test_that("bad outcomes are refused, and yes/no is read", {
   expect_refusal(toy_study(spoil("x1", c(2, 9), Inf)), "`x1`.*rows 2, 9")
   expect_refusal(toy_study(spoil("y", TRUE, 3)), "every row")
   expect_refusal(toy_study(data, site ~ x1), "4 labels")
-  expect_refusal(toy_study(data, cbind(y, x2) ~ x1), "Survival")
+  expect_refusal(toy_study(data, cbind(y, x2) ~ x1), "has 2 columns")
   expect_refusal(toy_study(data, Surv(y, x2) ~ x1), "Survival")
   words <- transform(data, y = ifelse(y > 0, "Yes", "no"))
   expect_equal(effects(words), effects(transform(data, y = as.numeric(y > 0))))
@@ -222,10 +223,11 @@ test_that("splits and folds are stratified and keep clusters whole", {
 
 test_that("scores made elsewhere are used as given", {
   data <- toy_trial()
-  given <- cbind(control = data$x1, treated = data$x2)
-  swapped <- cbind(Treated = data$x2, Control = data$x1)
-  for (scores in list(given, swapped, as.data.frame(given), data$x2 - data$x1)) {
-    expect_equal(effects(data, scores = scores), data$x2 - data$x1)
+  given <- with(data, cbind(control = 2 * (1 - arm) * y, treated = 2 * arm * y))
+  swapped <- cbind(Treated = given[, 2], Control = given[, 1])
+  effect <- given[, 2] - given[, 1]
+  for (scores in list(given, swapped, as.data.frame(given), effect)) {
+    expect_equal(effects(data, scores = scores), effect)
   }
   expect_refusal(toy_study(data, scores = given[-1, ]), "400 x 2")
   skip_if_not_installed("grf")
@@ -268,4 +270,61 @@ test_that("a formula may spell out a thousand terms", {
   study <- policy_study(formula, data, "arm", propensity = 0.5)
   expect_setequal(names(study$x$specs), names[-7])
   expect_setequal(rule_names(threshold_rules(reformulate(names[8:999])), study$x), names[8:999])
+})
+
+test_that("a study does not change with the table or the vectors that it was made from", {
+  skip_if_not_installed("data.table")
+  plain <- transform(toy_trial(), e = 0.4 + x2 / 5, price = x2 / 10, extra = rev(x1))
+  table <- data.table::as.data.table(plain)
+  make <- function(data) toy_study(data, propensity = "e", cost = data$price)
+  study <- make(table)
+  data.table::setkey(table, x2)
+  data.table::set(table, 1:50, "y", 0)
+  data.table::setnames(table, "extra", "other")
+  expect_identical(study, make(plain))
+})
+
+test_that("dropping a row keeps the class of a column that has no method for it", {
+  data <- transform(toy_trial(), y = replace(y, 1, NA))
+  data$x1 <- structure(data$x1, class = "in_grams", per_kilo = 1000)
+  kilos <- function(mass) unclass(mass) / attr(mass, "per_kilo")
+  study <- toy_study(data, y ~ as.vector(kilos(x1)), drop_missing = TRUE)
+  expect_equal(study$x$columns[[1]], toy_trial()$x1[-1] / 1000)
+})
+
+test_that("a role's column can be named by a formula", {
+  data <- transform(toy_trial(), g = seq_along(y) %/% 2, w = 1 + x2)
+  by_name <- toy_study(data, y ~ ., cluster = "g", weights = "w")
+  expect_identical(toy_study(data, y ~ ., cluster = ~g, weights = ~w), by_name)
+  expect_refusal(toy_study(data, cluster = ~ g + site), "`cluster` must be one column")
+  expect_refusal(toy_study(data, cluster = ~ward), "`ward`")
+})
+
+test_that("a factor of hundreds of stores is adjusted for, and only a tree refuses it", {
+  set.seed(1)
+  data <- data.frame(store = sprintf("s%03d", 1:240), x = rnorm(4800), arm = rbinom(4800, 1, 0.5))
+  data$y <- rnorm(240, sd = 3) + data$arm * sign(data$x) + rnorm(4800)
+  study <- toy_study(data, y ~ x + store)
+  error <- function(study) policy_value(~ x > 0, study, 0)$std.error
+  expect_lt(error(study), 0.6 * error(toy_study(data, y ~ x)))
+  expect_refusal(welfare_policy(study, tree_rules()), "`store` has 240")
+  expect_refusal(toy_study(data[1:900, ], y ~ store), "240 labels in 900 rows")
+})
+
+test_that("messages name the real cause", {
+  data <- toy_trial()
+  expect_refusal(toy_study(transform(data, arm = x2)), "400 values.*Doses")
+  expect_refusal(toy_study(data[data$arm == 1, ]), "needs treated and control rows")
+  expect_refusal(toy_study(transform(data, arm = site)), "Keep the rows of the two arms")
+  for (y in list(round(data$y, 2), c("yes", "no")[data$arm + 1])) {
+    data$z <- replace(y, 7, "N/A")
+    expect_refusal(toy_study(data, z ~ x1), "It has \"N/A\" in row 7.*set them to NA")
+  }
+  expect_refusal(toy_study(transform(data, y = format(y))), "Convert this text to numbers")
+  expect_refusal(toy_study(data, site ~ x1), "Name the event")
+  for (formula in c(y ~ x1 | site, y ~ x1 + (1 | site))) {
+    expect_refusal(toy_study(data, formula), "cannot have `\\|`")
+  }
+  expect_refusal(suppressWarnings(toy_study(data, y ~ as.numeric(site))), "missing in every row")
+  expect_match(printed_text(toy_study(transform(data, site = "a"))), "site (1 level)", fixed = TRUE)
 })
