@@ -7,7 +7,8 @@ study_facts <- function(study, terms) {
     rows = study_size(study), controls = sum(controls), specs = study$x$specs,
     clusters = if (!is.null(study$cluster)) count_units(study),
     weighted = any(study$weights != study$weights[1]), has_cost = any(study$cost != 0),
-    randomised = !is.null(study$propensity), lacks_overlap = sum(!terms$scores$overlap)
+    randomised = !is.null(study$propensity), lacks_overlap = sum(!terms$scores$overlap),
+    outcome_span = outcome_span(study)
   )
 }
 

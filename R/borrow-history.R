@@ -12,7 +12,8 @@ read_history <- function(study, historical, settings) {
   data <- as_plain_data(historical)
   check_history_columns(study, data)
   roles <- lapply(c(weights = "weights", cluster = "cluster"), function(name) {
-    role_values(settings[[name]] %||% inherited_role(study, data, name), data, name)
+    role <- role_name(settings[[name]], name) %||% inherited_role(study, data, name)
+    if (!isFALSE(role)) role_values(role, data, name)
   })
   y <- read_historical_outcome(study, data)
   kept <- usable_rows(data, y, numeric(length(y)), roles$weights, settings$drop_missing)
@@ -21,30 +22,40 @@ read_history <- function(study, historical, settings) {
   x <- prediction_frame(study$x$specs, data)
   if (length(kept) < length(y)) x <- frame_rows(x, kept)
   history <- list(x = x, y = y[kept], weights = roles$weights, cluster = roles$cluster)
-  if (!is_enough_history(history)) {
-    refuse(c(
-      "{.arg historical} needs at least {min_historical_rows} rows.",
-      x = "It has {study_size(history)}, in {count_units(history)} cluster{?s}.",
-      i = "If they are clustered, it needs {min_historical_clusters} clusters or more."
-    ))
-  }
+  check_history_size(history)
   check_scale(history$y, "The historical outcome")
   check_history_varies(study, history$y)
   history
 }
 
+check_history_size <- function(history) {
+  if (study_size(history) < min_historical_rows) {
+    refuse("{.arg historical} needs at least {min_historical_rows} rows, not {length(history$y)}.")
+  }
+  if (!is_enough_history(history)) {
+    refuse(c(
+      "{.arg historical} needs {min_historical_clusters} clusters or more.",
+      x = "Its {study_size(history)} rows are in {count_units(history)} cluster{?s}.",
+      i = "With fewer, the variation between clusters cannot be estimated."
+    ))
+  }
+}
+
 # The history's column for a role that the study has. A vector that was no column has no name.
 inherited_role <- function(study, data, name) {
   columns <- study$role_names[[name]]
+  if (is.null(columns)) return(NULL)
   shared <- intersect(columns, names(data))
   if (length(shared) == 1) return(shared)
-  if (length(shared) > 1 || identical(columns, character())) {
-    caution(c(
-      "The study's {.arg {name}} matches no single column, so the history is read without it.",
-      i = "Give the history's own as {.arg {name}}, or name a column in {.fn policy_study}."
-    ))
+  finding <- if (length(columns) > 0 && length(shared) == 0) {
+    "{.arg historical} lacks {.var {columns}}, which is the study's {.arg {name}}."
+  } else {
+    "The study's {.arg {name}} matches no single column, so the history's is not known."
   }
-  NULL
+  refuse(c(
+    finding,
+    i = "Give the history's own as {.arg {name}}, or set {.code {name} = FALSE} if it has none."
+  ))
 }
 
 check_history_columns <- function(study, data) {
@@ -62,9 +73,9 @@ check_history_columns <- function(study, data) {
 # The treatment column is optional. If it is there, it must name no arm but the control.
 check_only_controls <- function(study, data, kept) {
   if (!study$treatment %in% names(data)) return(invisible())
-  arm <- role_values(study$treatment, data, "treatment")[kept]
+  arm <- by_label(role_values(study$treatment, data, "treatment"), study$labels)[kept]
   labels <- unique(arm)
-  control <- study$labels[1]
+  control <- arm_spelling(study$labels, labels)[1]
   spellings <- Find(function(both) control %in% both, list(c("0", "FALSE"), c("1", "TRUE")))
   others <- labels[!as.character(labels) %in% c(control, spellings, NA)]
   if (length(others) > 0) {

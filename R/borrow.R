@@ -54,7 +54,8 @@
 #' @param method A string: see Methods.
 #' @param max_bias One number, zero or more: the most that the mean control outcome can differ
 #'   between the two samples at any covariate value, in the outcome's units. It must come from
-#'   outside knowledge, not from the estimated shift.
+#'   outside knowledge, not from the estimated shift. For a 0/1 outcome, five percentage points is
+#'   `0.05`, and a finite bound above 1 is refused.
 #' @param prognostic `TRUE` or `FALSE`: whether the experiment's outcome models start from the
 #'   history's prediction. Randomisation keeps this unbiased under any shift. An experiment with
 #'   over 100,000 rows, or clusters, in each arm learns as well alone, and skips it.
@@ -65,8 +66,9 @@
 #'   `"simultaneous"` bounds a grid of weights at once, by a multiplier bootstrap; it draws random
 #'   numbers and borrows less.
 #' @param pessimism One number from 0.5 to 0.9999: the confidence level of those bounds.
-#' @param weights,cluster The historical rows' sampling weights and clusters: a vector or a column's
-#'   name. `NULL` takes the column that the study used for that role, if `historical` has it.
+#' @param weights,cluster The historical rows' sampling weights and clusters: a vector, a column's
+#'   name or a formula such as `~ site`. `NULL` takes the column that the study used for that role,
+#'   which `historical` must then have. `FALSE` says that the history has none.
 #' @param drop_missing `TRUE` drops the historical rows whose outcome is missing. `FALSE` refuses
 #'   them.
 #' @return An object of class `borrowed_ate`: see [borrowed_ate] for its methods. It is plain data
@@ -88,6 +90,7 @@ borrow_ate <- function(study, historical, method = "pessimistic", max_bias = Inf
   check_study(study)
   check_choice(method, names(borrow_methods))
   check_number(max_bias, min = 0, finite = FALSE)
+  check_bound_possible(max_bias, outcome_span(study))
   check_probability(level)
   settings <- borrow_settings(
     prognostic, covariates, bounds, pessimism, weights, cluster, drop_missing
@@ -106,6 +109,7 @@ borrow_ate <- function(study, historical, method = "pessimistic", max_bias = Inf
     history = if (!is.null(history)) history_facts(terms, history)
   ))
   fit <- with_weight(fit, terms)
+  fit$df <- fit_result(fit)$df
   check_bound_fits(fit, max_bias)
   fit
 }
@@ -132,8 +136,21 @@ check_borrowable <- function(terms, method) {
   if (method == "hdb") refuse(problem) else caution(problem)
 }
 
+outcome_span <- function(study) if (!is.null(two_levels(study$y))) diff(range(study$y))
+
+# `span` is NULL for an outcome with more than two values.
+check_bound_possible <- function(max_bias, span) {
+  too_large <- max_bias[is.finite(max_bias) & max_bias > (span %||% Inf)]
+  if (length(too_large) == 0) return(invisible())
+  refuse(c(
+    "{.arg max_bias} is {too_large[1]}, but the outcome's two values are only {span} apart.",
+    i = "Give it in the outcome's units: five percentage points is {0.05 * span}. No bound is Inf."
+  ))
+}
+
 # print() notes a bound outside the shift's interval. A warning is for one that is far outside.
 check_bound_fits <- function(fit, max_bias) {
+  check_bound_possible(max_bias, fit$study$outcome_span)
   moments <- fit$history$shift
   if (is.null(moments) || !contradicts(shift_result(moments, 0.999), max_bias)) return(invisible())
   caution(c(

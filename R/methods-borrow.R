@@ -24,7 +24,8 @@
 #'   size. `shift`, from `shift.low` to `shift.high`, is the historical minus the concurrent control
 #'   mean at equal covariates. `tipping_point` is 0 if the interval includes zero even with no
 #'   shift, and `Inf` if it never does. `unmatched` is the share of the experiment that has no
-#'   counterpart in the history.
+#'   counterpart in the history. `df.residual` is the interval's degrees of freedom, which
+#'   `mice::pool()` uses to combine fits to several imputed data sets.
 #' * `summary()`: a list with the data frames `estimates` and `balance`.
 #' @examples
 #' set.seed(1)
@@ -89,7 +90,10 @@ predict.borrowed_ate <- function(object, newdata, ...) {
 #' @rdname borrowed_ate
 #' @export
 tidy.borrowed_ate <- function(x, conf.level = x$level, max_bias = x$max_bias, ...) {
-  check_unused(...)
+  # mice::pool() passes these to every fit. A difference has no exponentiated form.
+  passed <- list(...)
+  passed[c("effects", "parametric", if (isFALSE(passed[["exponentiate"]])) "exponentiate")] <- NULL
+  do.call(check_unused, passed)
   check_probability(conf.level)
   check_number(max_bias, min = 0, finite = FALSE)
   if (!missing(max_bias)) check_bound_fits(x, max_bias)
@@ -107,13 +111,15 @@ glance.borrowed_ate <- function(x, ...) {
   check_unused(...)
   result <- fit_result(x)
   shift <- fit_shift(x) %||% list(estimate = NA_real_, interval = rep(NA_real_, 2))
-  data.frame(
+  table <- data.frame(
     method = x$method, max_bias = x$max_bias, nobs = nobs(x), n_historical = x$history$rows %||% 0L,
     borrowed = borrowed_share(result), effective_controls = effective_controls(x, result),
     shift = shift$estimate, shift.low = shift$interval[1], shift.high = shift$interval[2],
     tipping_point = tipping_point(x$solutions[[x$method]], x$level),
     unmatched = x$history$unmatched %||% NA_real_
   )
+  table$df.residual <- x$df # Fits of formats 1 and 2 have none.
+  table
 }
 
 #' @rdname borrowed_ate

@@ -64,6 +64,7 @@ borrowing_run <- function(design, cells, level, settings) {
   list(design, cells, level, settings) # Evaluated here, before they travel to other processes.
   function(index) {
     drawn <- check_drawn(design())
+    check_bound_possible(cells$max_bias, outcome_span(drawn$study))
     terms_at <- drifting_terms(drawn, settings)
     do.call(cbind, lapply(unique(cells$drift), function(drift) {
       here <- cells$drift == drift

@@ -31,7 +31,8 @@ such as \code{y > median(y)}, are refused.}
 
 \item{max_bias}{One number, zero or more: the most that the mean control outcome can differ
 between the two samples at any covariate value, in the outcome's units. It must come from
-outside knowledge, not from the estimated shift.}
+outside knowledge, not from the estimated shift. For a 0/1 outcome, five percentage points is
+\code{0.05}, and a finite bound above 1 is refused.}
 
 \item{prognostic}{\code{TRUE} or \code{FALSE}: whether the experiment's outcome models start from the
 history's prediction. Randomisation keeps this unbiased under any shift. An experiment with
@@ -48,8 +49,9 @@ numbers and borrows less.}
 
 \item{pessimism}{One number from 0.5 to 0.9999: the confidence level of those bounds.}
 
-\item{weights, cluster}{The historical rows' sampling weights and clusters: a vector or a column's
-name. \code{NULL} takes the column that the study used for that role, if \code{historical} has it.}
+\item{weights, cluster}{The historical rows' sampling weights and clusters: a vector, a column's
+name or a formula such as \code{~ site}. \code{NULL} takes the column that the study used for that role,
+which \code{historical} must then have. \code{FALSE} says that the history has none.}
 
 \item{drop_missing}{\code{TRUE} drops the historical rows whose outcome is missing. \code{FALSE} refuses
 them.}

@@ -56,7 +56,8 @@ number of further concurrent controls that would get that weight, up to the hist
 size. \code{shift}, from \code{shift.low} to \code{shift.high}, is the historical minus the concurrent control
 mean at equal covariates. \code{tipping_point} is 0 if the interval includes zero even with no
 shift, and \code{Inf} if it never does. \code{unmatched} is the share of the experiment that has no
-counterpart in the history.
+counterpart in the history. \code{df.residual} is the interval's degrees of freedom, which
+\code{mice::pool()} uses to combine fits to several imputed data sets.
 \item \code{summary()}: a list with the data frames \code{estimates} and \code{balance}.
 }
 }

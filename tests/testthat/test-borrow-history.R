@@ -54,7 +54,38 @@ test_that("clusters and weights given as vectors are found in the history", {
   data <- widen(case$data)
   report <- function(...) tidy(borrow_ate(borrow_study(data, ...), widen(case$historical), "mve"))
   expect_equal(report(weights = data$w, cluster = data$id), report(weights = "w", cluster = "id"))
-  expect_warning(report(cluster = factor(data$id)), "`cluster` matches no single column")
+  expect_equal(report(weights = ~w, cluster = ~id), report(weights = "w", cluster = "id"))
+  expect_refusal(report(cluster = factor(data$id)), "`cluster` matches no single column")
+})
+
+test_that("a history without the study's clusters or weights must be said to have none", {
+  set.seed(6)
+  case <- borrow_case()
+  data <- transform(case$data, w = exp(dose), id = seq_along(y) %/% 5)
+  study <- borrow_study(data, weights = "w", cluster = "id")
+  old <- case$historical
+  report <- function(...) tidy(borrow_ate(study, ..., method = "mve"))
+  expect_refusal(report(old, cluster = FALSE), "lacks `w`.*weights = FALSE")
+  expect_refusal(report(old, weights = FALSE), "lacks `id`.*cluster = FALSE")
+  spelt_out <- transform(old, w = 1, id = seq_along(y))
+  expect_equal(report(old, weights = FALSE, cluster = FALSE), report(spelt_out), tolerance = 0.02)
+  expect_equal(report(spelt_out, cluster = ~site), report(spelt_out, cluster = old$site))
+  two <- tryCatch(report(transform(spelt_out, id = 1:2)), error = conditionMessage)
+  expect_match(two, "600 rows are in 2 clusters")
+  expect_no_match(two, "10 rows")
+})
+
+test_that("a bound on the shift cannot exceed the range of a yes/no outcome", {
+  set.seed(7)
+  case <- borrow_case(formula = y > 5 ~ age)
+  attempt <- function(bound) borrow_ate(case$study, case$historical, max_bias = bound)
+  expect_refusal(attempt(5), "`max_bias` is 5.*0.05")
+  fit <- attempt(0.05)
+  expect_refusal(confint(fit, max_bias = 5), "`max_bias` is 5")
+  expect_refusal(tidy(fit, max_bias = 5), "`max_bias` is 5")
+  expect_identical(confint(fit, max_bias = Inf), confint(attempt(Inf)))
+  design <- function() list(study = case$study, historical = case$historical, effect = 0)
+  expect_refusal(simulate_borrowing(design, 0, max_bias = c(0.1, 5), runs = 2), "`max_bias` is 5")
 })
 
 test_that("no method ignores an argument", {

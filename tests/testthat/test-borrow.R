@@ -39,7 +39,7 @@ test_that("a huge experiment skips prognostic adjustment, unless its clusters ar
   data <- transform(borrow_rows(200002, 0:1), id = seq_along(y) %% 40)
   methods <- function(...) {
     study <- borrow_study(data, y ~ age, learner = "linear", ...)
-    summary(borrow_ate(study, borrow_rows(100, 0)))$estimates$method
+    summary(borrow_ate(study, borrow_rows(100, 0), cluster = FALSE))$estimates$method
   }
   expect_identical(setdiff(methods(cluster = "id"), methods()), "adjusted")
 })
@@ -104,7 +104,8 @@ test_that("historical weights and clusters are respected, under the study's name
   expect_equal(vcov(copied)[[1]] / vcov(fit)[[1]], 1, tolerance = 0.02)
   expect_match(printed_text(borrow_ate(study, old, cluster = "site")), "in 3 clusters")
   expect_error(borrow_ate(study, old, cluster = old$age > 50), "3 clusters or more")
-  expect_match(printed_text(borrow_ate(study, case$historical)), "taken as independent")
+  unclustered <- borrow_ate(study, case$historical, weights = FALSE, cluster = FALSE)
+  expect_match(printed_text(unclustered), "taken as independent")
 })
 
 test_that("nothing is borrowed where the history has no counterpart", {

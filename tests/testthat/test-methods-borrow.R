@@ -54,3 +54,19 @@ test_that("the plots show the fit's own numbers", {
   expect_error(plot(fit, "weight", "height"), "covariate")
   expect_error(plot(borrow_ate(case$study, method = "edo"), "bias"), "borrows nothing")
 })
+
+test_that("mice pools borrowed estimates by Rubin's rules, with their own degrees of freedom", {
+  skip_if_not_installed("mice")
+  set.seed(5)
+  case <- borrow_case()
+  fits <- lapply(1:3, function(imputation) {
+    data <- transform(case$data, y = y + rnorm(120, sd = 0.3), id = rep(1:12, each = 10))
+    borrow_ate(borrow_study(data, cluster = "id"), case$historical, cluster = FALSE)
+  })
+  pooled <- mice::pool(fits)$pooled
+  estimates <- vapply(fits, coef, numeric(1))
+  expect_equal(pooled$estimate, mean(estimates))
+  expect_equal(pooled$t, mean(vapply(fits, vcov, numeric(1))) + 4 / 3 * var(estimates))
+  expect_lt(pooled$df, 12)
+  expect_refusal(tidy(fits[[1]], exponentiate = TRUE), "`exponentiate` cannot be used")
+})
