@@ -61,7 +61,7 @@ as_decider <- function(value, x, labels, name) {
     return(list(rule = rule, fallback = NULL, specs = x$specs[rule_covariates(rule)]))
   }
   check_policy(value, name)
-  if (any(arm_keys(value$study$labels) == arm_keys(rev(labels)))) {
+  if (are_arms_reversed(value$study$labels, labels)) {
     refuse(c(
       "{.arg {name}} was learned with the arms the other way round.",
       x = "Its treated arm is {.val {value$study$labels[2]}}; here it is {.val {labels[2]}}."

@@ -2,8 +2,11 @@
 
 # `expr` is a capture_expression().
 sql_translate <- function(expr, scope) {
-  if (is.call(expr$call)) return(sql_part(expr$call, expr, scope))
-  sql_column(expr$columns, expr$types[[1]], scope)
+  is_named <- rlang::is_call(expr$call, "named_codes")
+  if (is.call(expr$call) && !is_named) return(sql_part(expr$call, expr, scope))
+  value <- sql_column(expr$columns, expr$types[[1]], scope)
+  if (is_named) value$codes <- expr$types[[1]]$labels
+  value
 }
 
 # A long sum or condition nests in its first argument, so a loop follows that and spares the stack.

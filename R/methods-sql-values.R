@@ -12,6 +12,7 @@
 #   constant   the R value, if it is the same in every row
 #   stored     the column of a date or a factor; `levels`, an ordered column's
 #   known      the labels that R gives back to a factor stored as numbers; see as_labels()
+#   codes      what a column with value labels stores, named by those labels
 #   number     a logical column as 0 or 1
 #   units      those of a time difference
 
@@ -133,6 +134,7 @@ sql_among <- function(sql, numbers, scope) {
 
 # Whether a value, read as a factor, has one of these labels.
 sql_has_label <- function(value, labels, scope) {
+  if (!is.null(value$codes)) labels <- as.character(value$codes[names(value$codes) %in% labels])
   if (length(labels) == 0) return("1 = 0")
   switch(value$kind,
     text = sql_text_has_label(value, labels, scope),

@@ -29,6 +29,7 @@
 #'   MariaDB's `FLOAT` stores 1.2 as 1.2000000477, and clients differ on which they read, so a row
 #'   gets `NULL` if that difference changes a condition. `DOUBLE` and `DECIMAL` avoid this.
 #' * A factor may be text or an enumeration, or numbers or logicals if its labels spell those.
+#' * A column that had value labels in the study must hold their codes.
 #' * A logical may be a boolean, or 0 and 1.
 #' * A date or date-time has the database's type. In SQLite it is ISO 8601 text, or the days or
 #'   seconds since 1970. A date-time without a zone is read as UTC. MariaDB gives `NULL` for

@@ -17,6 +17,9 @@ map_axis <- function(view, name) {
   } else {
     schematic_axis(seen, name, cuts)
   }
+  if (is.null(axis$ends) && is_fully_labelled(values)) {
+    axis$labels <- as.character(named_codes(axis$values, value_labels(values)))
+  }
   if (anyNA(values)) with_missing_cell(axis) else axis
 }
 

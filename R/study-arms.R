@@ -48,6 +48,15 @@ arm_keys <- function(labels) {
   ifelse(keys %in% c("false", "true"), as.integer(keys == "true"), keys)
 }
 
+# Whether an arm of one study is the other arm of another. If they share no label, codes decide.
+are_arms_reversed <- function(labels, others) {
+  if (!any(arm_keys(labels) %in% arm_keys(others))) {
+    labels <- attr(labels, "codes") %||% labels
+    others <- attr(others, "codes") %||% others
+  }
+  any(arm_keys(labels) == arm_keys(rev(others)))
+}
+
 treated_index <- function(labels, codes, treated, name) {
   if (is.null(treated)) {
     if (setequal(codes, 0:1)) return(match("1", codes))

@@ -54,6 +54,7 @@ or an error from the database. The columns may be stored as follows.
 MariaDB's \code{FLOAT} stores 1.2 as 1.2000000477, and clients differ on which they read, so a row
 gets \code{NULL} if that difference changes a condition. \code{DOUBLE} and \code{DECIMAL} avoid this.
 \item A factor may be text or an enumeration, or numbers or logicals if its labels spell those.
+\item A column that had value labels in the study must hold their codes.
 \item A logical may be a boolean, or 0 and 1.
 \item A date or date-time has the database's type. In SQLite it is ISO 8601 text, or the days or
 seconds since 1970. A date-time without a zone is read as UTC. MariaDB gives \code{NULL} for

@@ -98,3 +98,22 @@ test_that("labels that read as other codes are not taken for them", {
     for (stage in list(0:1, c("1", "2"))) expect_identical(chance(fit, data.frame(stage)), c(0, 1))
   }
 })
+
+test_databases("SQL reads the codes of a labelled column", function(con) {
+  for (codes in list(c(male = 1, female = 2), c(male = "M", female = "F"))) {
+    study <- toy_study(labelled_survey(codes), y ~ sex)
+    new <- data.frame(sex = c(unname(codes), NA, if (is.numeric(codes)) 3 else "X"))
+    for (rules in list(tree_rules(), linear_rules(), finite_rules(women = ~ sex == "female"))) {
+      found <- expect_same_in_sql(con, welfare_policy(study, rules), new)
+      expect_identical(found[1:2], c("0", "1"))
+    }
+  }
+})
+
+test_that("a map names the labels, and a policy learned on bare codes keeps its arms", {
+  data <- labelled_survey()
+  fit <- welfare_policy(toy_study(data, y ~ sex, treated = 0))
+  expect_identical(map_axis(view_of_data(fit, data), "sex")$labels, c("male", "female"))
+  data$arm <- haven::labelled(data$arm, c(placebo = 0, drug = 1))
+  expect_refusal(policy_value(fit, toy_study(data, y ~ sex)), "other way round")
+})
