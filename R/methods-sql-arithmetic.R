@@ -16,12 +16,14 @@ sql_calculate <- function(template, operands, scope, fails = NULL) {
   sql_value("numeric", sql, double = TRUE, undefined = undefined, fails = fails, absent = absent)
 }
 
+is_infinity <- function(value) any(is.infinite(value$constant))
+
 is_calculated <- function(value) !is.null(value$absent)
 
-# R gives differences of times in units that depend on the data, so those are left out.
+# Differences of times, which have units, are left out, as is arithmetic with an infinity.
 sql_arithmetic <- function(operator, x, y, scope) {
   if (is.null(y)) return(sql_calculate(sprintf("(%s %%s)", operator), list(x), scope))
-  if ("datetime" %in% c(x$kind, y$kind)) return(NULL)
+  if ("datetime" %in% c(x$kind, y$kind) || is_infinity(x) || is_infinity(y)) return(NULL)
   # A long sum needs no brackets, which a parser can nest only so deep.
   if (any(x$operator == c("*", "/", if (operator %in% c("+", "-")) c("+", "-")))) {
     x$sql <- substr(x$sql, 2, nchar(x$sql) - 1)
@@ -31,7 +33,7 @@ sql_arithmetic <- function(operator, x, y, scope) {
 }
 
 sql_divide <- function(scope, x, y) {
-  if (!all_defined(y)) return(NULL)
+  if (!all_defined(y) || is_infinity(x)) return(NULL)
   if (isTRUE(y$constant != 0)) return(sql_arithmetic("/", x, y, scope))
   by_zero <- paste(sql_numeric(y), "= 0")
   quotient <- sql_calculate("(%s / NULLIF(%s, 0))", list(x, y), scope, fails = by_zero)

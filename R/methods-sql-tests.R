@@ -88,7 +88,7 @@ test_sql.test_effect <- function(test, scope) {
 # The model takes a factor as its labels, with NULL for a blank. Codes must be spelt out as labels.
 sql_model_column <- function(value, known, scope) {
   if (is.null(known$levels)) return(sql_double(value, scope))
-  is_coded <- length(c(value$codes, stored_codes(known$levels, known$levels))) > 0
+  is_coded <- length(c(value$aliases, stored_codes(known$levels, known$levels))) > 0
   if (value$kind == "text" && !is_coded && !any(endsWith(known$levels, " "))) {
     return(sql_case(paste("NOT", sql_is_missing(value)), value$sql))
   }
@@ -106,7 +106,7 @@ sql_was_seen <- function(value, known, scope) {
 test_sql.test_formula <- function(test, scope) {
   value <- sql_translate(test$expr, scope)
   if (value$kind == "logical") return(sql_sides(value$sql))
-  labels <- test$labels
+  labels <- as.character(test$labels)
   if (value$kind == "numeric" && !setequal(labels, 0:1)) {
     if (any(grepl("^[-+.0-9e]+$", labels))) {
       refuse(c(

@@ -2,11 +2,16 @@
 
 # `expr` is a capture_expression().
 sql_translate <- function(expr, scope) {
-  is_named <- rlang::is_call(expr$call, "named_codes")
-  if (is.call(expr$call) && !is_named) return(sql_part(expr$call, expr, scope))
-  value <- sql_column(expr$columns, expr$types[[1]], scope)
-  if (is_named) value$codes <- expr$types[[1]]$labels
-  value
+  if (rlang::is_call(expr$call, "named_codes")) return(sql_named_codes(expr, scope))
+  if (is.call(expr$call)) return(sql_part(expr$call, expr, scope))
+  sql_column(expr$columns, expr$types[[1]], scope)
+}
+
+# A column whose value labels name its categories. It may hold the codes or the labels.
+sql_named_codes <- function(expr, scope) {
+  codes <- expr$types[[1]]$labels
+  value <- sql_column(expr$columns, list(kind = "factor"), scope)
+  replace(value, "aliases", list(stats::setNames(names(codes), codes)))
 }
 
 # A long sum or condition nests in its first argument, so a loop follows that and spares the stack.
@@ -21,7 +26,7 @@ sql_part <- function(part, expr, scope) {
   value <- if (reads(part)) {
     sql_operand(as.character(part), expr$types[[as.character(part)]], scope)
   } else {
-    sql_constant(eval(part, list2env(expr$functions, parent = baseenv())), scope)
+    sql_constant(run_user_code(part, list(), expr$functions, expr$zone), scope)
   }
   for (call in calls) {
     others <- lapply(as.list(call)[-(1:2)], sql_part, expr, scope)
@@ -167,7 +172,8 @@ sql_logic <- function(name, x, y) {
 
 sql_ifelse <- function(scope, test, yes, no) {
   truth <- sql_truth(test)
-  if (is.null(truth) || !all_defined(yes, no)) return(NULL)
+  # With a constant test, R gives every row the first row's value.
+  if (is.null(truth) || !is.null(test$constant) || !all_defined(yes, no)) return(NULL)
   branches <- list(yes, no)
   if (all(vapply(branches, function(value) is.character(value$constant), logical(1)))) {
     labels <- sprintf(scope$label, c(yes$sql, no$sql))

@@ -12,7 +12,7 @@
 #   constant   the R value, if it is the same in every row
 #   stored     the column of a date or a factor; `levels`, an ordered column's
 #   known      the labels that R gives back to a factor stored as numbers; see as_labels()
-#   codes      what a column with value labels stores, named by those labels
+#   aliases    the labels that R reads in place of some stored values, named by those values
 #   number     a logical column as 0 or 1
 #   units      those of a time difference
 
@@ -23,7 +23,8 @@ sql_column <- function(name, type, scope) {
   if (is_categorical(type)) {
     return(sql_value(
       "text", sprintf(scope$label, column),
-      stored = column, known = type$levels, levels = if (type$kind == "ordered") type$levels
+      stored = column, known = type$levels, levels = if (type$kind == "ordered") type$levels,
+      aliases = type$labels[is_unique(names(type$labels))]
     ))
   }
   number <- sprintf(scope[[type$kind]], column)
@@ -33,6 +34,8 @@ sql_column <- function(name, type, scope) {
     sql_value(type$kind, number, stored = column)
   )
 }
+
+is_unique <- function(values) !values %in% values[duplicated(values)]
 
 sql_constant <- function(value, scope) {
   kind <- column_kind(value)
@@ -134,14 +137,17 @@ sql_among <- function(sql, numbers, scope) {
 
 # Whether a value, read as a factor, has one of these labels.
 sql_has_label <- function(value, labels, scope) {
-  if (!is.null(value$codes)) labels <- as.character(value$codes[names(value$codes) %in% labels])
   if (length(labels) == 0) return("1 = 0")
   switch(value$kind,
-    text = sql_text_has_label(value, labels, scope),
+    text = sql_text_has_label(value, stored_spellings(labels, value$aliases), scope),
     logical = sql_among(sql_numeric(value), which(c("FALSE", "TRUE") %in% labels) - 1, scope),
     numeric = sql_has_code(value$sql, label_numbers(labels), scope),
     refuse("A date read as a factor cannot be written as SQL. Compute it as a column of text.")
   )
+}
+
+stored_spellings <- function(labels, aliases) {
+  c(names(aliases)[aliases %in% labels], setdiff(labels, names(aliases)))
 }
 
 sql_text_has_label <- function(value, labels, scope) {
@@ -152,7 +158,7 @@ sql_text_has_label <- function(value, labels, scope) {
     is_padded <- sprintf(scope$is_padded, value$stored)
     matches <- sql_any(c(matches, paste(is_padded, "AND", sql_in(value$sql, scope$text(unpadded)))))
   }
-  codes <- stored_codes(labels, value$known)
+  codes <- stored_codes(labels, if (length(value$aliases) > 0) character() else value$known)
   if (length(codes) == 0) return(matches)
   sprintf(
     "CASE WHEN %s THEN %s ELSE %s END", sprintf(scope$is_code, value$stored),

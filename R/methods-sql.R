@@ -18,8 +18,8 @@
 #'
 #' @section Databases:
 #' The SQL is written for one database, and is tested on SQLite, PostgreSQL and MariaDB. A
-#' connection to any other is refused. If yours follows one of the three, you may name that
-#' `dialect`, but compare the result with [predict()] on your own rows before you rely on it.
+#' connection to any other is refused. If yours follows one of the three, as MySQL follows MariaDB,
+#' you may name that `dialect`, but compare the result with [predict()] on your own rows first.
 #'
 #' Labels match exactly, as in R, even where a column's collation ignores case, accents or trailing
 #' spaces. A column that holds the wrong kind of value, such as `'12 kg'` for a number, gives `NULL`
@@ -29,7 +29,8 @@
 #'   MariaDB's `FLOAT` stores 1.2 as 1.2000000477, and clients differ on which they read, so a row
 #'   gets `NULL` if that difference changes a condition. `DOUBLE` and `DECIMAL` avoid this.
 #' * A factor may be text or an enumeration, or numbers or logicals if its labels spell those.
-#' * A column that had value labels in the study must hold their codes.
+#' * A column with value labels, as haven reads them, holds its codes. Where the labels name
+#'   categories, it may hold the labels instead. A code that a file declares missing must be `NULL`.
 #' * A logical may be a boolean, or 0 and 1.
 #' * A date or date-time has the database's type. In SQLite it is ISO 8601 text, or the days or
 #'   seconds since 1970. A date-time without a zone is read as UTC. MariaDB gives `NULL` for
@@ -111,7 +112,7 @@ sql_unreadable <- function(specs, rules, scope) {
 
 check_sql_names <- function(names, scope) {
   keys <- scope$name_key(as.character(names))
-  alike <- names[keys %in% keys[duplicated(keys)]]
+  alike <- names[!is_unique(keys)]
   if (length(alike) > 0) {
     refuse("This database takes {.var {alike}} for one column. Rename them and fit again.")
   }

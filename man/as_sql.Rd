@@ -43,8 +43,8 @@ model from a forest or from your own learner. Compute such a term as a column in
 \section{Databases}{
 
 The SQL is written for one database, and is tested on SQLite, PostgreSQL and MariaDB. A
-connection to any other is refused. If yours follows one of the three, you may name that
-\code{dialect}, but compare the result with \code{\link[=predict]{predict()}} on your own rows before you rely on it.
+connection to any other is refused. If yours follows one of the three, as MySQL follows MariaDB,
+you may name that \code{dialect}, but compare the result with \code{\link[=predict]{predict()}} on your own rows first.
 
 Labels match exactly, as in R, even where a column's collation ignores case, accents or trailing
 spaces. A column that holds the wrong kind of value, such as \code{'12 kg'} for a number, gives \code{NULL}
@@ -54,7 +54,8 @@ or an error from the database. The columns may be stored as follows.
 MariaDB's \code{FLOAT} stores 1.2 as 1.2000000477, and clients differ on which they read, so a row
 gets \code{NULL} if that difference changes a condition. \code{DOUBLE} and \code{DECIMAL} avoid this.
 \item A factor may be text or an enumeration, or numbers or logicals if its labels spell those.
-\item A column that had value labels in the study must hold their codes.
+\item A column with value labels, as haven reads them, holds its codes. Where the labels name
+categories, it may hold the labels instead. A code that a file declares missing must be \code{NULL}.
 \item A logical may be a boolean, or 0 and 1.
 \item A date or date-time has the database's type. In SQLite it is ISO 8601 text, or the days or
 seconds since 1970. A date-time without a zone is read as UTC. MariaDB gives \code{NULL} for

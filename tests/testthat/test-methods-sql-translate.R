@@ -73,6 +73,8 @@ test_that("a call that might not match R is refused by name", {
   expect_refused(~ pmin(a, b, na.rm = TRUE) > 1, "pmin(")
   expect_refused(~ log(a / b) > 1, "log(a/b) > 1")
   expect_refused(~ as.numeric(stage) > 1, "as.numeric(stage)")
+  expect_refused(~ Inf / a > b, "Inf/a")
+  expect_refused(~ a * Inf > b, "a * Inf")
   log <- function(x) -x
   expect_refused(~ log(a) < -2, "log(a)")
 })
@@ -113,4 +115,37 @@ test_databases("a logarithm of a power of its base falls on R's side of a cut", 
     value <- sql_scope(sql_dialect(choose_dialect(con, NULL)), study$x$specs)$covariates[[1]]
     expect_identical(sql_values(con, value$sql, data), eval(term, data))
   }
+})
+
+test_databases("a rule may have hundreds of terms", function(con) {
+  withr::local_seed(1)
+  data <- as.data.frame(matrix(round(rlnorm(30 * 400), 2), 30))
+  data$V400[1] <- NA
+  chain <- function(template, operator) paste(sprintf(template, 1:400), collapse = operator)
+  study <- hand_study(data, y ~ V1)
+  rules <- c(
+    paste(chain("V%d / 2", " + "), "> 330"), chain("V%d > 20", " | "), chain("V%d < 20", " & ")
+  )
+  for (rule in rules) {
+    fit <- formula_policy(stats::as.formula(paste("~", rule)), study, leaf(abstain))
+    expect_true(all(c("0", "1") %in% expect_same_in_sql(con, fit, data)))
+  }
+  study <- hand_study(data, stats::as.formula(sprintf("y ~ I(%s)", chain("log(V%d)", " + "))))
+  data$V7[2] <- 0
+  fit <- hand_policy(treat_if(test_cut(names(study$x$specs), 0, TRUE)), study)
+  expect_setequal(expect_same_in_sql(con, fit, data), c("0", "1", NA))
+})
+
+test_databases("a date-time in a formula keeps the zone in which it was written", function(con) {
+  data <- data.frame(time = as.POSIXct("2020-06-01", tz = "Asia/Tokyo") + 3600 * 0:47)
+  study <- hand_study(data)
+  fit <- formula_policy(~ time >= as.POSIXct("2020-06-01 12:00"), study)
+  expected <- ifelse(data$time >= as.POSIXct("2020-06-01 12:00"), "1", "0")
+  withr::local_timezone("Europe/Paris")
+  expect_identical(expect_same_in_sql(con, fit, data), expected)
+  local_time <- c(
+    ~ as.Date(time) > "2020-06-01", ~ format(time, "%H") == "09", ~ time > "2020-06-02",
+    ~ time - as.POSIXct("2020-06-01") > 1, ~ pmax(time, time) - pmin(time, time) > 1
+  )
+  for (formula in local_time) expect_refusal(as_sql(formula_policy(formula, study), con), "as SQL")
 })
