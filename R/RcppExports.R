@@ -101,6 +101,14 @@ bootstrap_quantile_cpp <- function(totals, weights, critical) {
     .Call(`_safepolicy_bootstrap_quantile_cpp`, totals, weights, critical)
 }
 
+sample_keys_cpp <- function(columns, steps, rows, cluster, level, capacity) {
+    .Call(`_safepolicy_sample_keys_cpp`, columns, steps, rows, cluster, level, capacity)
+}
+
+checksum_cpp <- function(columns, steps, rows) {
+    .Call(`_safepolicy_checksum_cpp`, columns, steps, rows)
+}
+
 search_tree_cpp <- function(columns, rewards, depth, min_leaf, penalty, time_limit, most_seconds, threads, progress) {
     .Call(`_safepolicy_search_tree_cpp`, columns, rewards, depth, min_leaf, penalty, time_limit, most_seconds, threads, progress)
 }

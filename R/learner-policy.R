@@ -1,19 +1,31 @@
-# The object that every learner returns. It is plain data: rules, counts and sums, never rows.
+# The object that every learner returns. It is plain data: rules, counts and hashes, never rows.
 
 # `learner` and `arguments` are how to learn it again from other rows; `details` is a flat list
 # of single values, which glance() reports. Rows that `rule` cannot decide follow `fallback`.
 new_policy <- function(learner, arguments, study, rule, exact, scores, details = list(),
                        fallback = NULL, ...) {
   rule <- simplify_rule(rule)
-  used <- c(rule_covariates(rule), if (!is.null(fallback)) rule_covariates(fallback))
-  structure(
+  used <- unique(c(rule_covariates(rule), if (!is.null(fallback)) rule_covariates(fallback)))
+  policy <- structure(
     list(
       format = fit_format, learner = learner, arguments = arguments, rule = rule,
-      fallback = fallback, exact = exact, details = details, specs = study$x$specs[unique(used)],
+      fallback = fallback, exact = exact, details = details, specs = study$x$specs[used],
       shares = leaf_shares(rule, study), study = study_outline(study, scores), ...
     ),
     class = c(learner, "safepolicy_fit")
   )
+  is_refit <- study_size(study) < nrow(study$x$data)
+  if (is_refit) policy else finish_policy(policy, study)
+}
+
+# What only a fit that reaches the user needs. A refit on a part of a study does without it.
+finish_policy <- function(policy, study) {
+  # Rules that the user wrote, and a rule that was tested against one, stay exactly as they are.
+  has_given_cuts <- !is.null(policy$arguments$baseline %||% policy$arguments$rules[["members"]])
+  if (!has_given_cuts) policy$rule <- shorten_cuts(policy$rule, study$x)
+  policy$recorded <- recorded_as(study$x, names(policy$specs))
+  policy$study$signature <- study_signature(study, names(policy$specs))
+  policy
 }
 
 leaf_shares <- function(rule, study) {
@@ -33,20 +45,22 @@ study_outline <- function(study, scores = NULL) {
       cost = mean(study$weights * study$cost), known_propensity = !is.null(study$propensity),
       propensity_range = if (!is.null(scores)) range(scores$propensity),
       no_overlap = if (!is.null(scores)) mean(!scores$overlap),
-      cost_varies = any(study$cost != study$cost[1]), signature = study_signature(study)
+      cost_varies = any(study$cost != study$cost[1])
     )
   )
 }
 
 is_policy <- function(value) inherits(value, "safepolicy_fit")
 
+# Returns the policy in the present format.
 check_policy <- function(policy, name = deparse(substitute(policy))) {
   check_class(policy, "safepolicy_fit", "a fitted policy", name)
-  check_format(policy)
+  invisible(upgrade_fit(policy))
 }
 
 # An argument that was itself learned on the study, such as a baseline, is learned again too.
 refit <- function(policy, study) {
+  policy <- upgrade_fit(policy)
   arguments <- lapply(policy$arguments, function(value) {
     if (is.list(value) && !is.null(value[["source"]])) refit(value[["source"]], study) else value
   })
@@ -60,14 +74,14 @@ as_decider <- function(value, x, labels, name) {
     rule <- as_rule(value, x, labels, name)
     return(list(rule = rule, fallback = NULL, specs = x$specs[rule_covariates(rule)]))
   }
-  check_policy(value, name)
+  value <- check_policy(value, name)
   if (are_arms_reversed(value$study$labels, labels)) {
     refuse(c(
       "{.arg {name}} was learned with the arms the other way round.",
       x = "Its treated arm is {.val {value$study$labels[2]}}; here it is {.val {labels[2]}}."
     ))
   }
-  unclass(value)[c("rule", "fallback", "specs")]
+  list(rule = value$rule, fallback = value$fallback, specs = policy_specs(value))
 }
 
 # The chance of treatment that a policy or an as_decider() result gives each row of a study.

@@ -25,7 +25,7 @@
 #' table(predict(fit, ACTG175, resolve = ~ cd40 < 350))
 #' @export
 predict.safepolicy_fit <- function(object, newdata, type = "action", resolve = NULL, ...) {
-  check_policy(object)
+  object <- check_policy(object)
   rlang::check_dots_empty()
   if (missing(newdata)) refuse("Give {.arg newdata}: a fit does not keep its training rows.")
   newdata <- as_plain_data(newdata)

@@ -39,8 +39,8 @@ draw_boxes <- function(boxes) {
 
 # The largest type, the same for all labels, at which each fits its cell.
 fit_labels <- function(labels, width, height) {
-  # A comparison sign stays with the value after it.
-  words <- strsplit(labels, "(?<![<>=]) ", perl = TRUE)
+  # A comparison sign stays with the value after it, and an interval or a note stays whole.
+  words <- strsplit(labels, "(?<![<>=]|[0-9] to) (?!to -?[0-9]|match])", perl = TRUE)
   largest <- max(1, min(11, min(height) / (box_line_height + box_padding)))
   for (size in largest * 0.94^(0:20)) {
     padding <- 2 * box_padding * size

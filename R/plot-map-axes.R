@@ -10,7 +10,10 @@ map_axis <- function(view, name) {
   values <- plain_column(view$data[[name]], name)
   seen <- sort(unique(values), method = "radix")
   cuts <- cuts_on(view$tests, name)
-  axis <- if (is_discrete(view, name, values, seen)) {
+  is_yes_no <- isTRUE(view$specs[[name]]$recorded$yes_no) && all(seen %in% 0:1)
+  axis <- if (is_yes_no) {
+    replace(discrete_axis(seen, name), "labels", list(c("no", "yes")[seen + 1]))
+  } else if (is_discrete(view, name, values, seen)) {
     discrete_axis(seen, name)
   } else if (view$has_rows) {
     continuous_axis(seen, name, cuts)
@@ -31,11 +34,6 @@ is_discrete <- function(view, name, values, seen) {
   coded <- Filter(function(spec) is_categorical(spec) || spec$name %in% listed, view$specs)
   is_code <- name %in% unlist(lapply(coded, function(spec) spec$expr$columns))
   length(seen) <= if (is_code) max_levels else min(most_discrete_numbers, length(values) / 2)
-}
-
-cuts_on <- function(tests, name) {
-  cuts <- as.double(unlist(lapply(tests, function(test) if (identical(test$name, name)) test$cut)))
-  sort(unique(cuts[is.finite(cuts)]))
 }
 
 discrete_axis <- function(seen, name) {
@@ -126,6 +124,8 @@ stand_in_column <- function(spec, tests) {
     factor(spec$levels, spec$levels)
   } else if (spec$kind == "logical") {
     c(FALSE, TRUE)
+  } else if (isTRUE(spec$recorded$yes_no)) {
+    c(0, 1)
   } else {
     cuts <- cuts_on(tests, spec$name)
     if (length(cuts) == 0) cuts <- 0

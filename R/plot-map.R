@@ -43,7 +43,7 @@ view_of_data <- function(policy, data) {
   check_columns(data, needed)
   prediction_frame(policy$specs, data) # refuses what predict() would
   list(
-    data = data, specs = policy$specs, needed = as.character(needed), has_rows = TRUE,
+    data = data, specs = policy_specs(policy), needed = as.character(needed), has_rows = TRUE,
     tests = rule_tests(policy$rule), fallback = policy$fallback %||% blank_leaf()
   )
 }
@@ -54,7 +54,7 @@ view_without_data <- function(policy) {
   if (!all(vapply(tests, inherits, logical(1), "test_split"))) {
     refuse("Give {.arg data}: this policy's rules do not show the range of its covariates.")
   }
-  specs <- lapply(policy$specs[inputs_by_use(policy)], function(spec) {
+  specs <- lapply(policy_specs(policy)[inputs_by_use(policy)], function(spec) {
     types <- stats::setNames(list(spec["kind"]), spec$name)
     replace(spec, "expr", list(list(call = as.name(spec$name), columns = spec$name, types = types)))
   })

@@ -2,7 +2,8 @@
 #'
 #' `type = "rules"` draws the policy as a tree, with each decision's share of the study. Its text
 #' is wrapped and sized to fit the device, so give a tree with many leaves a taller one: a quarter
-#' of an inch a leaf is enough.
+#' of an inch a leaf is enough. With `study`, each rule has its effect and 95% interval beside it,
+#' and the caption gives the gain over the best single arm, as in [summary()][safepolicy_fit].
 #'
 #' `type = "map"` colours the plane of two covariates by the decision there. With `data`, the axes
 #' are columns of the data, in their own units, and up to 1,500 evenly spaced rows are drawn as
@@ -12,8 +13,8 @@
 #'
 #' `type = "safety"` draws the candidates that [safe_policy()] tested, with their bounds.
 #'
-#' Treating is dark, abstaining is mid-toned and not treating is light, so the plots read in grey
-#' and to the colour-blind.
+#' The treated arm is dark, abstaining is mid-toned and the control is light, so the plots read in
+#' grey and to the colour-blind.
 #'
 #' @param x A fitted policy.
 #' @param type `"rules"`, `"map"` or `"safety"`.
@@ -23,6 +24,9 @@
 #' @param at For the map: a named list of values at which to hold other covariates. By default a
 #'   number is held at its median in `data` and a factor at its most common level; without `data`,
 #'   at its middle cut and its first level.
+#' @param study For the rules: `NULL`, or a [policy_study()] on which to measure each rule. It may
+#'   be the policy's own study, or new rows.
+#' @inheritParams policy_value
 #' @param ... Must be empty.
 #' @return A ggplot object.
 #' @examplesIf requireNamespace("speff2trial", quietly = TRUE)
@@ -30,18 +34,22 @@
 #' trial <- policy_study(cd420 ~ age + cd40, ACTG175, "treat", propensity = 0.75)
 #' fit <- abstaining_policy(trial, bonus = 15, method = "direct")
 #' plot(fit)
+#' plot(fit, study = trial)
 #' plot(fit, type = "map", data = ACTG175)
 #' @export
 plot.safepolicy_fit <- function(x, type = "rules", data = NULL, covariates = NULL, at = NULL,
-                                ...) {
-  check_policy(x)
+                                study = NULL, new_outcomes = FALSE, learned_from = NULL, ...) {
+  x <- check_policy(x)
   rlang::check_dots_empty()
   check_choice(type, c("rules", "map", "safety"))
+  if (type != "rules" && !is.null(study %||% learned_from)) {
+    refuse("{.arg study} and {.arg learned_from} are for {.code type = \"rules\"}.")
+  }
   if (type == "map") return(plot_map(x, data, covariates, at))
   if (!is.null(data %||% covariates %||% at)) {
     refuse("{.arg data}, {.arg covariates} and {.arg at} are for {.code type = \"map\"}.")
   }
-  if (type == "rules") return(plot_rules(x))
+  if (type == "rules") return(plot_rules(x, policy_evidence(x, study, new_outcomes, learned_from)))
   if (!inherits(x, "safe_policy")) {
     refuse("{.code type = \"safety\"} needs a fit from {.fn safe_policy}, not {.fn {class(x)[1]}}.")
   }
@@ -55,9 +63,14 @@ longest_decision <- 36
 decision_styles <- function(policy) {
   actions <- c(1, abstain, 0)
   full <- vapply(actions, action_name, character(1), policy)
-  name <- if (any(nchar(full, "width") > longest_decision)) sub(" \\(.*", "", full) else full
+  name <- full
+  key <- character(3)
+  if (any(nchar(full, "width") > longest_decision)) {
+    name[-2] <- c("Treated arm", "Control arm")
+    key[-2] <- sprintf("%s: %s.", name[-2], rev(arm_names(policy$study)))
+  }
   data.frame(
-    action = actions, name = name, key = ifelse(name == full, "", paste0(full, ".")),
+    action = actions, name = name, key = key,
     fill = unname(plot_colours[c("dark", "medium", "light")]), ink = c("white", "black", "black")
   )
 }

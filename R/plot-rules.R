@@ -4,11 +4,21 @@
 longest_label <- 160
 lines_on_page <- 32
 
-plot_rules <- function(policy) {
+plot_rules <- function(policy, evidence = NULL) {
   decisions <- decision_styles(policy)
   decisions <- decisions[match(leaf_actions(policy$rule), decisions$action), ]
   decisions$label <- paste0(decisions$name, ": ", format_share(policy$shares))
   caption <- sprintf("Shares are of the study's %s rows.", format_amount(policy$study$rows))
+  if (!is.null(evidence)) {
+    rules <- evidence$rules[1 + seq_len(nrow(decisions)), ]
+    decisions$evidence <- paste0(effect_text(rules), likeness_note(rules, " "))
+    about <- attr(evidence$rules, "about")
+    caption <- c(
+      caption, paste0("On the right: ", describe_rule_effect(about), "."),
+      held_out_caption(about), describe_targeting(evidence, policy)
+    )
+  }
+  policy$specs <- policy_specs(policy)
   draw_tree(policy, decisions, caption, function(caption) policy_labels(policy, caption))
 }
 
@@ -33,6 +43,10 @@ draw_tree <- function(fit, decisions, caption, titles) {
   # The conditions take the width from 0 to 1, and the decisions what they need beside them.
   beside <- min(0.6, min(longest_decision, max(nchar(decisions$label)) + 2) / sum(widths))
   boxes <- rbind(condition_boxes(nodes), decision_boxes(nodes[nodes$is_leaf, ], decisions, beside))
+  if (!is.null(decisions$evidence)) {
+    room <- min(0.6, (min(longest_decision, max(nchar(decisions$evidence))) + 2) / sum(widths))
+    boxes <- rbind(boxes, evidence_boxes(boxes[boxes$full, ], decisions$evidence, room))
+  }
   ggplot2::ggplot() +
     ggplot2::geom_segment(
       column_aes(x = "x", xend = "xend", y = "y", yend = "yend"), tree_links(nodes),
@@ -124,5 +138,12 @@ decision_boxes <- function(leaves, decisions, width) {
     xmin = 1, xmax = 1 + width, ymin = leaves$bottom + 0.03, ymax = leaves$top - 0.03,
     label = decisions$label, fill = decisions$fill, colour = decisions$ink,
     border = plot_colours[["line"]], full = TRUE
+  )
+}
+
+evidence_boxes <- function(decisions, labels, width) {
+  data.frame(
+    xmin = decisions$xmax + 0.01, xmax = decisions$xmax + width, decisions[c("ymin", "ymax")],
+    label = labels, fill = "white", colour = "black", border = "white", full = FALSE
   )
 }

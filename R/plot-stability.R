@@ -9,7 +9,12 @@ plot.policy_stability <- function(x, type = "rows", ...) {
 plot_votes <- function(stability) {
   styles <- decision_styles(stability$policy)
   groups <- decision_groups(stability)
-  panels <- sub("( \\(.*\\))?: ", "\n", names(groups))
+  decisions <- action_labels(styles$action, stability$policy$study$labels)
+  panels <- vapply(groups, function(rows) {
+    name <- styles$name[decisions == rows$action[1]]
+    share <- sum(rows$weight) / nrow(stability$rows)
+    sprintf("%s\n%s of rows", wrap_text(name, 26), format_share(share))
+  }, character(1), USE.NAMES = FALSE)
   tiles <- do.call(rbind, Map(function(rows, panel) {
     data.frame(vote_tiles(rows, styles$name), panel = factor(panel, panels))
   }, unname(groups), panels))

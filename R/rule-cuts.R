@@ -20,6 +20,70 @@ short_decimal <- function(low, high) {
   c(candidates[fits], low)[1]
 }
 
+# The rule with each cut moved to the shortest number that parts the rows which reach it in the same
+# way. Cuts on one covariate keep their order, so that no leaf is lost.
+shorten_cuts <- function(rule, x) {
+  is_number_cut <- function(test) {
+    inherits(test, "test_cut") && x$specs[[test$name]]$kind == "numeric" && !test$strict
+  }
+  tests <- Filter(is_number_cut, rule_tests(rule))
+  for (old in unique(lapply(tests, function(test) unclass(test)[c("name", "cut")]))) {
+    is_old <- function(test) is_number_cut(test) && test$name == old$name && test$cut == old$cut
+    values <- frame_column(x, old$name)[rows_reaching(rule, rule_leaves(rule, x), is_old)]
+    cut <- shortest_cut(old$cut, values, setdiff(cuts_on(rule_tests(rule), old$name), old$cut))
+    rule <- map_tests(rule, function(test) if (is_old(test)) replace(test, "cut", cut) else test)
+  }
+  rule
+}
+
+shortest_cut <- function(cut, values, other_cuts) {
+  sides <- c(max(values[which(values <= cut)], -Inf), min(values[which(values > cut)], Inf))
+  if (!all(is.finite(sides))) return(cut)
+  low <- max(sides[1], other_cuts[other_cuts < cut])
+  short <- short_decimal(low, min(sides[2], other_cuts[other_cuts > cut]))
+  digits <- function(value) match(value, as.double(sprintf("%.*e", 0:16, value)), nomatch = 18)
+  if (digits(short) < digits(cut) && !short %in% other_cuts) short else cut
+}
+
+# TRUE for the rows that pass through a test of which `is_wanted()` holds, or that reach no leaf.
+rows_reaching <- function(rule, leaves, is_wanted) {
+  below <- function(rule, passed) {
+    if (is_leaf(rule)) return(passed)
+    passed <- passed || is_wanted(rule$test)
+    c(below(rule$yes, passed), below(rule$no, passed))
+  }
+  is.na(leaves) | below(rule, FALSE)[leaves]
+}
+
+map_tests <- function(rule, change) {
+  if (is_leaf(rule)) return(rule)
+  rule$test <- change(rule$test)
+  rule[c("yes", "no")] <- lapply(rule[c("yes", "no")], map_tests, change)
+  rule
+}
+
+cuts_on <- function(tests, name) {
+  cuts <- as.double(unlist(lapply(tests, function(test) if (identical(test$name, name)) test$cut)))
+  sort(unique(cuts[is.finite(cuts)]))
+}
+
+# The decimal places to which the values were recorded, or NA if they have more than six.
+count_decimals <- function(values) {
+  has_at_most <- function(places, values) {
+    scaled <- values * 10^places
+    all(abs(scaled - round(scaled)) <= 1e-13 * abs(scaled), na.rm = TRUE)
+  }
+  first <- utils::head(values, 100)
+  Find(function(n) has_at_most(n, first) && has_at_most(n, values), 0:6, nomatch = NA_integer_)
+}
+
+# Between 1.2 and 1.3 the cut is 1.25, which a database cannot misread. Where values are recorded to
+# one decimal place, "<= 1.2" says the same. `end` is an end of a region's range.
+shown_cut <- function(end, decimals) {
+  if (!isTRUE(decimals > 0) || end[2] == 0 || round(end[1], decimals) == end[1]) return(end[1])
+  as.double(sprintf("%.*f", decimals, floor(end[1] * 10^decimals) / 10^decimals))
+}
+
 # The shortest text that R reads back as the same number.
 format_exact <- function(value) {
   texts <- sprintf("%.*g", 15:17, value)

@@ -19,14 +19,36 @@ detached <- function(fun, evaluate, rows) {
 # `value` without any part that has `rows` rows or more, and with no tie to the workspace.
 self_contained <- function(value, rows, enclosing = list()) {
   if (is.function(value)) return(contained_function(value, rows, enclosing))
-  if ((is.atomic(value) || is.data.frame(value)) && NROW(value) >= rows) return(NULL)
+  if (has_rows(value, rows)) return(NULL)
+  if (is.environment(value)) {
+    return(if (isNamespace(value)) value else kept_names(ls(value), value, rows, enclosing))
+  }
   if (inherits(value, "formula")) {
     environment(value) <- kept_names(called_names(value), environment(value), rows, enclosing)
-  } else if (is.environment(value)) {
-    value <- kept_names(ls(value), value, rows, enclosing)
-  } else if (typeof(value) == "list") {
-    parts <- lapply(unclass(value), self_contained, rows, enclosing)
-    value <- `attributes<-`(parts, attributes(value))
+  }
+  if (typeof(value) %in% c("list", "expression") || is.call(value)) {
+    value <- `attributes<-`(contained_parts(unclass(value), rows, enclosing), attributes(value))
+  }
+  contained_attributes(value, rows, enclosing)
+}
+
+has_rows <- function(value, rows) {
+  (is.atomic(value) || is.data.frame(value)) && NROW(value) >= rows
+}
+
+# The parts of a list, or of a call: do.call() and bquote() write whole tables into one.
+contained_parts <- function(value, rows, enclosing) {
+  parts <- lapply(as.list(value), self_contained, rows, enclosing)
+  if (is.call(value)) as.call(parts) else as.vector(parts, typeof(value))
+}
+
+structural_attributes <- c("names", "dim", "dimnames", "row.names", "class", "levels", "tsp")
+
+# An S4 object's slots are attributes too. A formula's environment has been dealt with.
+contained_attributes <- function(value, rows, enclosing) {
+  settled <- c(structural_attributes, if (inherits(value, "formula")) ".Environment")
+  for (name in setdiff(names(attributes(value)), settled)) {
+    attr(value, name) <- self_contained(attr(value, name, exact = TRUE), rows, enclosing)
   }
   value
 }
@@ -35,8 +57,10 @@ contained_function <- function(fun, rows, enclosing) {
   if (is.primitive(fun) || isNamespace(environment(fun))) return(fun)
   kept <- kept_names(outside_names(fun), environment(fun), rows, c(fun, enclosing))
   fun <- utils::removeSource(fun)
-  environment(fun) <- kept
-  fun
+  contain <- function(value) self_contained(value, rows, c(fun, enclosing))
+  copy <- as.function(c(lapply(formals(fun), contain), list(contain(body(fun)))), kept)
+  attributes(copy) <- attributes(fun)
+  contained_attributes(copy, rows, c(fun, enclosing))
 }
 
 # codetools skips the functions in a formula, and takes `x` in `x$a <- 1` for a mere local.

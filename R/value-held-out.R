@@ -1,16 +1,21 @@
 # Honest means: no row is judged by a policy that was learned from it.
 
-# The chance of treatment for each row, as a matrix. A fixed rule has one column. A policy that
-# was learned on this study is learned again without each fold, and has one column for each.
-held_out_actions <- function(decider, study, learned_here = TRUE) {
-  if (!learned_here) return(matrix(study_actions(decider, study)))
+# The policy learned again without each of the study's folds, as rules.
+fold_policies <- function(policy, study) {
   folds <- sort(unique(study$fold))
   progress <- progress_reporter("Cross-validating")
-  vapply(folds, function(fold) {
+  lapply(folds, function(fold) {
     progress(mean(folds < fold))
-    study_actions(refit(decider, study_rows(study, study$fold != fold)), study)
-  }, numeric(study_size(study)))
+    unclass(refit(policy, study_rows(study, study$fold != fold)))[c("rule", "fallback", "specs")]
+  })
 }
+
+# The chance of treatment for each row, with a column for each of `deciders`.
+action_matrix <- function(deciders, study) {
+  vapply(deciders, study_actions, numeric(study_size(study)), study = study)
+}
+
+held_out_actions <- function(policy, study) action_matrix(fold_policies(policy, study), study)
 
 # Each row's entry in the column that never saw it.
 own_fold <- function(values, study) {

@@ -4,49 +4,88 @@
 #' baseline. Abstention counts as a coin flip, with no bonus. Results keep the outcome's own sign,
 #' so where lower is better an improvement is negative.
 #'
-#' A rule always looks better on the rows that it was learned from. So, given the study that
-#' `policy` or `baseline` was learned on, this cross-validates the learner over the study's folds:
-#' the result describes the learning procedure on most of the rows, and its standard error allows
-#' for the policy changing from fold to fold. The study is recognised in any row order. One that
-#' shares only some rows with it is not, so keep evaluation rows apart from training rows.
-#'
 #' The interval can reach further on one side than the standard error alone would take it. It allows
 #' for a rare or skewed outcome and, with estimated propensities, for the models' bias and for rows
 #' that lack overlap. So report the limits, and do not rebuild them from `std.error`, which is
 #' sampling error alone. `vignette("methods", package = "safepolicy")` gives their coverage.
 #'
+#' @section Training rows:
+#' A rule always looks better on the rows that it was learned from, so those rows are never valued
+#' as new. This holds for `policy` and for `baseline`.
+#'
+#' * Given the study that a policy was learned on, in any row order, this cross-validates the
+#'   learner over the study's folds. The result describes the learning procedure on most of the
+#'   rows, and its standard error allows for the policy changing from fold to fold.
+#' * On new rows, such as a held-out half, the policy is valued as a fixed rule.
+#' * A study that has some of the training rows, or has them with another outcome, is refused. To
+#'   value a policy on a second outcome of its own rows, use `learned_from`.
+#' * Where the covariates are too few or too coarse to tell rows apart, any other study is refused
+#'   until you set `new_outcomes = TRUE`. So is any other study for a fit saved by version 0.2.0 or
+#'   earlier.
+#'
+#' Rows are recognised from a sample of hashes of their covariates and outcomes. An overlap of a few
+#' percent can go unnoticed, or up to about 15% where many rows are alike, and so can rows whose
+#' values have all been altered. It remains your job to keep evaluation rows apart.
+#'
+#' @section The effect in each rule:
+#' On new rows, a rule's rows are those that meet its condition. On the training study those rows
+#' would flatter it, because the condition was chosen to fit their outcomes. So each row follows the
+#' policy that was learned without its fold, and each rule of that policy counts towards the rule
+#' of `policy` that makes the same decision and has the most rows in common with it. The result is
+#' the effect that the learner finds with rules like this one, and `share_in_rule` says how alike
+#' they are. If it is low, the rule is not stable, and the estimate says little about its exact
+#' condition. A rule that no fold's policy reproduces has no estimate. Decisions that `policy`
+#' never makes get a row of their own.
+#'
 #' @param policy A fitted policy, or any rule that can be a `baseline`.
 #' @param study A [policy_study()] whose data has the columns that the rules use.
 #' @param baseline `NULL` for the value itself. Otherwise one arm's label, a one-sided formula or
 #'   a function of the data that is `TRUE` for the rows to treat, or a fitted policy.
-#' @param by_rule `TRUE` or `FALSE`: whether to add a row for each rule of the policy. The rules
-#'   change from fold to fold, so under cross-validation there is a row for each decision instead.
+#' @param by_rule `TRUE` or `FALSE`: whether to add a row for each rule of the policy.
 #' @param level The confidence level, as one number between 0 and 1.
-#' @param new_outcomes `TRUE` or `FALSE`. A policy's training rows with another outcome are refused,
-#'   because related outcomes flatter it. `TRUE` says that the outcomes are independent of the ones
-#'   it learned from, as in a simulation with a fixed design.
+#' @param new_outcomes `TRUE` or `FALSE`. `TRUE` says that the study's outcomes are independent of
+#'   those that a policy learned from: the rows are new, though too coarse to show it, or they come
+#'   from a simulation with a fixed design. It does not change how the training study is valued.
+#' @param learned_from `NULL`, or the [policy_study()] that `policy` or `baseline` was learned on,
+#'   when `study` has the same rows, in the same order, with another outcome. The policy is learned
+#'   again without each fold of `learned_from`, and scored on that fold's outcomes in `study`.
 #' @return A data frame with `estimate`, `std.error`, `conf.low` and `conf.high`; `estimand`
-#'   (`"value"` or `"gain"`); and `method` (`"fixed rule"` or `"cross-validated"`). With `by_rule`
-#'   the first row is the whole study, and there are also `rule`, `action`, `share`, and the mean
-#'   `effect` of treatment on those rows, net of cost, with its `effect.std.error`,
-#'   `effect.conf.low` and `effect.conf.high`.
+#'   (`"value"` or `"gain"`); and `method` (`"fixed rule"` or `"cross-validated"`).
+#'
+#'   With `by_rule` the first row is the whole study, and [plot()][plot.rule_values] draws a forest
+#'   plot. There are also `rule`, `action` and `share`; the mean `effect` of the treated arm on
+#'   those rows, net of cost, with its `effect.std.error`, `effect.conf.low` and
+#'   `effect.conf.high`; the number of those rows in each arm, `n_control` and `n_treated`; and
+#'   `share_in_rule`, the share of them that meet the rule's condition.
 #' @examplesIf requireNamespace("speff2trial", quietly = TRUE)
 #' data(ACTG175, package = "speff2trial")
 #' trial <- policy_study(cd420 ~ age + cd40 + cd80, ACTG175, "treat", propensity = 0.75)
 #' policy_value(~ cd40 < 350, trial, baseline = 0, by_rule = TRUE)
-#' policy_value(welfare_policy(trial), trial, baseline = ~ cd40 < 350)
+#' fit <- welfare_policy(trial)
+#' policy_value(fit, trial, baseline = ~ cd40 < 350)
+#'
+#' # What the rule that was learned on CD4 counts does to CD8 counts.
+#' cd8 <- policy_study(cd820 ~ age + cd40 + cd80, ACTG175, "treat", propensity = 0.75)
+#' policy_value(fit, cd8, baseline = 0, learned_from = trial)
 #' @export
 policy_value <- function(policy, study, baseline = NULL, by_rule = FALSE, level = 0.95,
-                         new_outcomes = FALSE) {
+                         new_outcomes = FALSE, learned_from = NULL) {
   check_study(study)
   check_flag(by_rule)
   check_probability(level)
   check_flag(new_outcomes)
-  own <- evaluated_rule(policy, study, "policy", new_outcomes)
-  other <- if (!is.null(baseline)) evaluated_rule(baseline, study, "baseline", new_outcomes)
+  study <- with_folds_of(learned_from, study, list(policy, baseline))
+  own <- evaluated_rule(policy, study, "policy", new_outcomes, learned_from)
+  other <- if (!is.null(baseline)) {
+    evaluated_rule(baseline, study, "baseline", new_outcomes, learned_from)
+  }
   scores <- interval_scores(study)
-  estimand <- policy_estimand(own$actions, other$actions)
   caution_no_overlap(study, scores, own, other)
+  value_table(own, other, study, scores, level, by_rule)
+}
+
+value_table <- function(own, other, study, scores, level, by_rule) {
+  estimand <- policy_estimand(own$actions, other$actions)
   result <- if (by_rule) {
     values_by_rule(own, study, scores, estimand, level)
   } else {
@@ -57,12 +96,62 @@ policy_value <- function(policy, study, baseline = NULL, by_rule = FALSE, level 
   result
 }
 
-evaluated_rule <- function(value, study, name, new_outcomes = FALSE) {
+# An as_decider() result with its `actions`: one column for a fixed rule, or one for each of its
+# `refits` if it was learned on these rows.
+evaluated_rule <- function(value, study, name, new_outcomes = NULL, learned_from = NULL) {
   decider <- as_decider(value, study$x, study$labels, name)
-  if (is_policy(value)) check_can_value(value, study, name, new_outcomes)
-  learned_here <- learned_on(value, study)
-  actions <- held_out_actions(if (learned_here) value else decider, study, learned_here)
-  c(decider, list(actions = actions))
+  training <- if (is_policy(value)) training_study(value, study, name, new_outcomes, learned_from)
+  if (is.null(training)) return(c(decider, list(actions = action_matrix(list(decider), study))))
+  check_same_costs(value, training, name)
+  refits <- fold_policies(value, training)
+  c(decider, list(actions = action_matrix(refits, training), refits = refits, training = training))
+}
+
+# The study on which to learn the policy again, or NULL if the rows are new to it.
+training_study <- function(policy, study, name, new_outcomes, learned_from) {
+  if (!is.null(learned_from) && learned_on(policy, learned_from)) return(learned_from)
+  if (is_training_study(policy, study, name, new_outcomes)) study
+}
+
+# Two studies of the same rows can deal them into different folds, so one's folds serve both.
+with_folds_of <- function(learned_from, study, rules) {
+  if (is.null(learned_from)) return(study)
+  check_class(learned_from, "policy_study", "the result of `policy_study()`")
+  if (!any(vapply(rules, learned_on, logical(1), learned_from))) {
+    refuse("{.arg learned_from} must be the study that the policy or its baseline was learned on.")
+  }
+  check_rows_line_up(learned_from, study)
+  study$fold <- learned_from$fold
+  study
+}
+
+check_rows_line_up <- function(learned_from, study) {
+  sizes <- c(study_size(learned_from), study_size(study))
+  problem <- if (sizes[1] != sizes[2]) {
+    "They have {sizes[1]} and {sizes[2]} rows. Drop the rows that lack either outcome from both."
+  } else if (any(learned_from$treated != study$treated)) {
+    "Their arms differ in {describe_rows(study$kept[learned_from$treated != study$treated])}."
+  } else if (!identical(renumber(learned_from$cluster), renumber(study$cluster))) {
+    "Their clusters differ."
+  } else {
+    differing <- differing_covariates(learned_from, study)
+    if (length(differing) > 0) "They differ in {.var {first_few(differing)}}."
+  }
+  if (is.null(problem)) return(invisible())
+  refuse(c(
+    "{.arg learned_from} and {.arg study} must have the same rows, in the same order.",
+    x = problem, i = "Make both studies from one data frame."
+  ))
+}
+
+# Those covariates of `learned_from` that the data of `study` lacks, or has other values for.
+differing_covariates <- function(learned_from, study) {
+  specs <- learned_from$x$specs
+  names(Filter(function(spec) {
+    now <- key_columns(specs[spec$name], study)[[1]]
+    then <- as.double(frame_column(learned_from$x, spec$name))
+    !identical(is.na(then), is.na(now)) || any(abs(then - now) > 1e-12 * abs(then), na.rm = TRUE)
+  }, specs))
 }
 
 # A row without overlap matters if the rules differ there, or the policy takes its rare arm.
@@ -75,32 +164,4 @@ caution_no_overlap <- function(study, scores, own, other) {
       i = "Rows like them almost never took one of the arms. The interval is wider to match."
     ))
   }
-}
-
-values_by_rule <- function(own, study, scores, estimand, level) {
-  groups <- rule_groups(own, study)
-  values <- lapply(c(list(matrix(TRUE, study_size(study))), groups$members), function(members) {
-    effect <- held_out_mean(study, scores, average_effect(study), level, members)
-    names(effect) <- c("effect", paste0("effect.", names(effect)[-1]))
-    list2DF(c(
-      share = mean(study$weights * own_fold(members, study)),
-      held_out_mean(study, scores, estimand, level, members), effect
-    ))
-  })
-  cbind(
-    rule = c("overall", groups$label), action = action_labels(c(NA, groups$action), study$labels),
-    do.call(rbind, values)
-  )
-}
-
-rule_groups <- function(own, study) {
-  if (ncol(own$actions) > 1) {
-    action <- sort(unique(own_fold(own$actions, study)), decreasing = TRUE)
-    label <- rep("decided out of fold", length(action))
-    return(list(label = label, action = action, members = lapply(action, `==`, own$actions)))
-  }
-  leaves <- rule_leaves(own$rule, study_frame_for(own, study))
-  action <- leaf_actions(own$rule)
-  members <- lapply(seq_along(action), function(index) matrix(leaves %in% index))
-  list(label = leaf_labels(own$rule, own$specs), action = action, members = members)
 }

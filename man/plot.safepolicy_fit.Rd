@@ -4,7 +4,17 @@
 \alias{plot.safepolicy_fit}
 \title{Draw a fitted policy}
 \usage{
-\method{plot}{safepolicy_fit}(x, type = "rules", data = NULL, covariates = NULL, at = NULL, ...)
+\method{plot}{safepolicy_fit}(
+  x,
+  type = "rules",
+  data = NULL,
+  covariates = NULL,
+  at = NULL,
+  study = NULL,
+  new_outcomes = FALSE,
+  learned_from = NULL,
+  ...
+)
 }
 \arguments{
 \item{x}{A fitted policy.}
@@ -20,6 +30,17 @@
 number is held at its median in \code{data} and a factor at its most common level; without \code{data},
 at its middle cut and its first level.}
 
+\item{study}{For the rules: \code{NULL}, or a \code{\link[=policy_study]{policy_study()}} on which to measure each rule. It may
+be the policy's own study, or new rows.}
+
+\item{new_outcomes}{\code{TRUE} or \code{FALSE}. \code{TRUE} says that the study's outcomes are independent of
+those that a policy learned from: the rows are new, though too coarse to show it, or they come
+from a simulation with a fixed design. It does not change how the training study is valued.}
+
+\item{learned_from}{\code{NULL}, or the \code{\link[=policy_study]{policy_study()}} that \code{policy} or \code{baseline} was learned on,
+when \code{study} has the same rows, in the same order, with another outcome. The policy is learned
+again without each fold of \code{learned_from}, and scored on that fold's outcomes in \code{study}.}
+
 \item{...}{Must be empty.}
 }
 \value{
@@ -28,7 +49,8 @@ A ggplot object.
 \description{
 \code{type = "rules"} draws the policy as a tree, with each decision's share of the study. Its text
 is wrapped and sized to fit the device, so give a tree with many leaves a taller one: a quarter
-of an inch a leaf is enough.
+of an inch a leaf is enough. With \code{study}, each rule has its effect and 95\% interval beside it,
+and the caption gives the gain over the best single arm, as in \link[=safepolicy_fit]{summary()}.
 }
 \details{
 \code{type = "map"} colours the plane of two covariates by the decision there. With \code{data}, the axes
@@ -39,8 +61,8 @@ caption gives. A point has the colour of its own decision, so it can differ from
 
 \code{type = "safety"} draws the candidates that \code{\link[=safe_policy]{safe_policy()}} tested, with their bounds.
 
-Treating is dark, abstaining is mid-toned and not treating is light, so the plots read in grey
-and to the colour-blind.
+The treated arm is dark, abstaining is mid-toned and the control is light, so the plots read in
+grey and to the colour-blind.
 }
 \examples{
 \dontshow{if (requireNamespace("speff2trial", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
@@ -48,6 +70,7 @@ data(ACTG175, package = "speff2trial")
 trial <- policy_study(cd420 ~ age + cd40, ACTG175, "treat", propensity = 0.75)
 fit <- abstaining_policy(trial, bonus = 15, method = "direct")
 plot(fit)
+plot(fit, study = trial)
 plot(fit, type = "map", data = ACTG175)
 \dontshow{\}) # examplesIf}
 }

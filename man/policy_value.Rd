@@ -10,7 +10,8 @@ policy_value(
   baseline = NULL,
   by_rule = FALSE,
   level = 0.95,
-  new_outcomes = FALSE
+  new_outcomes = FALSE,
+  learned_from = NULL
 )
 }
 \arguments{
@@ -21,21 +22,27 @@ policy_value(
 \item{baseline}{\code{NULL} for the value itself. Otherwise one arm's label, a one-sided formula or
 a function of the data that is \code{TRUE} for the rows to treat, or a fitted policy.}
 
-\item{by_rule}{\code{TRUE} or \code{FALSE}: whether to add a row for each rule of the policy. The rules
-change from fold to fold, so under cross-validation there is a row for each decision instead.}
+\item{by_rule}{\code{TRUE} or \code{FALSE}: whether to add a row for each rule of the policy.}
 
 \item{level}{The confidence level, as one number between 0 and 1.}
 
-\item{new_outcomes}{\code{TRUE} or \code{FALSE}. A policy's training rows with another outcome are refused,
-because related outcomes flatter it. \code{TRUE} says that the outcomes are independent of the ones
-it learned from, as in a simulation with a fixed design.}
+\item{new_outcomes}{\code{TRUE} or \code{FALSE}. \code{TRUE} says that the study's outcomes are independent of
+those that a policy learned from: the rows are new, though too coarse to show it, or they come
+from a simulation with a fixed design. It does not change how the training study is valued.}
+
+\item{learned_from}{\code{NULL}, or the \code{\link[=policy_study]{policy_study()}} that \code{policy} or \code{baseline} was learned on,
+when \code{study} has the same rows, in the same order, with another outcome. The policy is learned
+again without each fold of \code{learned_from}, and scored on that fold's outcomes in \code{study}.}
 }
 \value{
 A data frame with \code{estimate}, \code{std.error}, \code{conf.low} and \code{conf.high}; \code{estimand}
-(\code{"value"} or \code{"gain"}); and \code{method} (\code{"fixed rule"} or \code{"cross-validated"}). With \code{by_rule}
-the first row is the whole study, and there are also \code{rule}, \code{action}, \code{share}, and the mean
-\code{effect} of treatment on those rows, net of cost, with its \code{effect.std.error},
-\code{effect.conf.low} and \code{effect.conf.high}.
+(\code{"value"} or \code{"gain"}); and \code{method} (\code{"fixed rule"} or \code{"cross-validated"}).
+
+With \code{by_rule} the first row is the whole study, and \link[=plot.rule_values]{plot()} draws a forest
+plot. There are also \code{rule}, \code{action} and \code{share}; the mean \code{effect} of the treated arm on
+those rows, net of cost, with its \code{effect.std.error}, \code{effect.conf.low} and
+\code{effect.conf.high}; the number of those rows in each arm, \code{n_control} and \code{n_treated}; and
+\code{share_in_rule}, the share of them that meet the rule's condition.
 }
 \description{
 Estimates the mean outcome under a policy, net of cost, or its difference from the mean under a
@@ -43,22 +50,54 @@ baseline. Abstention counts as a coin flip, with no bonus. Results keep the outc
 so where lower is better an improvement is negative.
 }
 \details{
-A rule always looks better on the rows that it was learned from. So, given the study that
-\code{policy} or \code{baseline} was learned on, this cross-validates the learner over the study's folds:
-the result describes the learning procedure on most of the rows, and its standard error allows
-for the policy changing from fold to fold. The study is recognised in any row order. One that
-shares only some rows with it is not, so keep evaluation rows apart from training rows.
-
 The interval can reach further on one side than the standard error alone would take it. It allows
 for a rare or skewed outcome and, with estimated propensities, for the models' bias and for rows
 that lack overlap. So report the limits, and do not rebuild them from \code{std.error}, which is
 sampling error alone. \code{vignette("methods", package = "safepolicy")} gives their coverage.
 }
+\section{Training rows}{
+
+A rule always looks better on the rows that it was learned from, so those rows are never valued
+as new. This holds for \code{policy} and for \code{baseline}.
+\itemize{
+\item Given the study that a policy was learned on, in any row order, this cross-validates the
+learner over the study's folds. The result describes the learning procedure on most of the
+rows, and its standard error allows for the policy changing from fold to fold.
+\item On new rows, such as a held-out half, the policy is valued as a fixed rule.
+\item A study that has some of the training rows, or has them with another outcome, is refused. To
+value a policy on a second outcome of its own rows, use \code{learned_from}.
+\item Where the covariates are too few or too coarse to tell rows apart, any other study is refused
+until you set \code{new_outcomes = TRUE}. So is any other study for a fit saved by version 0.2.0 or
+earlier.
+}
+
+Rows are recognised from a sample of hashes of their covariates and outcomes. An overlap of a few
+percent can go unnoticed, or up to about 15\% where many rows are alike, and so can rows whose
+values have all been altered. It remains your job to keep evaluation rows apart.
+}
+
+\section{The effect in each rule}{
+
+On new rows, a rule's rows are those that meet its condition. On the training study those rows
+would flatter it, because the condition was chosen to fit their outcomes. So each row follows the
+policy that was learned without its fold, and each rule of that policy counts towards the rule
+of \code{policy} that makes the same decision and has the most rows in common with it. The result is
+the effect that the learner finds with rules like this one, and \code{share_in_rule} says how alike
+they are. If it is low, the rule is not stable, and the estimate says little about its exact
+condition. A rule that no fold's policy reproduces has no estimate. Decisions that \code{policy}
+never makes get a row of their own.
+}
+
 \examples{
 \dontshow{if (requireNamespace("speff2trial", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 data(ACTG175, package = "speff2trial")
 trial <- policy_study(cd420 ~ age + cd40 + cd80, ACTG175, "treat", propensity = 0.75)
 policy_value(~ cd40 < 350, trial, baseline = 0, by_rule = TRUE)
-policy_value(welfare_policy(trial), trial, baseline = ~ cd40 < 350)
+fit <- welfare_policy(trial)
+policy_value(fit, trial, baseline = ~ cd40 < 350)
+
+# What the rule that was learned on CD4 counts does to CD8 counts.
+cd8 <- policy_study(cd820 ~ age + cd40 + cd80, ACTG175, "treat", propensity = 0.75)
+policy_value(fit, cd8, baseline = 0, learned_from = trial)
 \dontshow{\}) # examplesIf}
 }

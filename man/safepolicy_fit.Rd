@@ -14,12 +14,23 @@
 
 \method{print}{safepolicy_fit}(x, ...)
 
-\method{summary}{safepolicy_fit}(object, ...)
+\method{summary}{safepolicy_fit}(object, study = NULL, new_outcomes = FALSE, learned_from = NULL, ...)
 }
 \arguments{
 \item{x, object}{A fitted policy.}
 
 \item{...}{Ignored.}
+
+\item{study}{\code{NULL}, or a \code{\link[=policy_study]{policy_study()}} on which to measure each rule: the policy's own study,
+or new rows.}
+
+\item{new_outcomes}{\code{TRUE} or \code{FALSE}. \code{TRUE} says that the study's outcomes are independent of
+those that a policy learned from: the rows are new, though too coarse to show it, or they come
+from a simulation with a fixed design. It does not change how the training study is valued.}
+
+\item{learned_from}{\code{NULL}, or the \code{\link[=policy_study]{policy_study()}} that \code{policy} or \code{baseline} was learned on,
+when \code{study} has the same rows, in the same order, with another outcome. The policy is learned
+again without each fold of \code{learned_from}, and scored on that fold's outcomes in \code{study}.}
 }
 \value{
 \code{tidy()}: a data frame with a row for each rule, which holds its condition (\code{rule}), its
@@ -29,23 +40,44 @@ more than eight cells, from \code{\link[=margin_policy]{margin_policy()}}, is cu
 \code{glance()}: a data frame of one row, with the \code{learner}, its class of \code{rules}, \code{nobs}, the
 shares treated and abstaining, \code{exact} (whether each search proved its optimum), and the
 learner's own settings and results.
+
+\code{summary()}: a list that prints as a report. It has the table \code{rules} from \code{tidy()}. With a
+\code{study} it also has \code{evidence}, a list of \code{rules}, as from \code{policy_value(by_rule = TRUE)}, and
+\code{gain}, a data frame of one row with the best single \code{arm} and the \code{estimate}, \code{std.error},
+\code{conf.low} and \code{conf.high} of the gain over it.
 }
 \description{
 Every learner returns a \code{safepolicy_fit}. \code{print()} lists its rules, \code{summary()} also explains
-them, \code{tidy()} gives them as a table and \code{glance()} gives the fit as one row. None of them
-reports a value measured on the training rows; \code{\link[=policy_value]{policy_value()}} gives an honest one. Rules that
-no row of the study meets still apply to new rows, but only \code{tidy()} lists them.
+them, \code{tidy()} gives them as a table and \code{glance()} gives the fit as one row. Rules that no row
+of the study meets still apply to new rows, but only \code{tidy()} lists them.
 }
 \details{
-A fit is plain R data with a format version. It holds no training rows, so it can be saved with
-\code{\link[=saveRDS]{saveRDS()}} and handed on.
+A covariate that is coded 0 and 1 is shown as "no" and "yes". A cut is shown to no more decimal
+places than the study recorded: where values have one, \code{x <= 1.2} stands for a cut midway between
+1.2 and 1.3. Arms with names are shown by name, and arms coded 0 and 1 as "Do not treat" and
+"Treat".
+
+A fit is plain R data with a format version. It holds no training rows, only a few thousand short
+hashes by which to recognise them, so it can be saved with \code{\link[=saveRDS]{saveRDS()}} and handed on.
 }
+\section{Evidence beside the rules}{
+
+Given a \code{study}, \code{summary()} shows the effect of the treated arm in each rule, with its 95\%
+interval and the number of rows in each arm. No row is judged by a rule that was learned from it:
+on the training study the estimates are cross-validated, as \code{\link[=policy_value]{policy_value()}} explains under "The
+effect in each rule".
+
+It also shows the gain over the best single arm, which is what targeting adds to giving everyone
+the same arm. That arm is the one that did better on the rows of \code{study}, which counts against
+the policy. The interval excludes zero in the policy's favour only if the policy beats both arms.
+}
+
 \examples{
 \dontshow{if (requireNamespace("speff2trial", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 data(ACTG175, package = "speff2trial")
 trial <- policy_study(cd420 ~ age + cd40, ACTG175, "treat", propensity = 0.75)
 fit <- abstaining_policy(trial, bonus = 15, method = "direct")
-summary(fit)
+summary(fit, trial)
 tidy(fit)
 glance(fit)
 \dontshow{\}) # examplesIf}

@@ -337,6 +337,33 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// sample_keys_cpp
+Rcpp::List sample_keys_cpp(const Rcpp::List& columns, const Rcpp::NumericVector& steps, int rows, SEXP cluster, int level, int capacity);
+RcppExport SEXP _safepolicy_sample_keys_cpp(SEXP columnsSEXP, SEXP stepsSEXP, SEXP rowsSEXP, SEXP clusterSEXP, SEXP levelSEXP, SEXP capacitySEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type steps(stepsSEXP);
+    Rcpp::traits::input_parameter< int >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type cluster(clusterSEXP);
+    Rcpp::traits::input_parameter< int >::type level(levelSEXP);
+    Rcpp::traits::input_parameter< int >::type capacity(capacitySEXP);
+    rcpp_result_gen = Rcpp::wrap(sample_keys_cpp(columns, steps, rows, cluster, level, capacity));
+    return rcpp_result_gen;
+END_RCPP
+}
+// checksum_cpp
+double checksum_cpp(const Rcpp::List& columns, const Rcpp::NumericVector& steps, int rows);
+RcppExport SEXP _safepolicy_checksum_cpp(SEXP columnsSEXP, SEXP stepsSEXP, SEXP rowsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type steps(stepsSEXP);
+    Rcpp::traits::input_parameter< int >::type rows(rowsSEXP);
+    rcpp_result_gen = Rcpp::wrap(checksum_cpp(columns, steps, rows));
+    return rcpp_result_gen;
+END_RCPP
+}
 // search_tree_cpp
 Rcpp::List search_tree_cpp(SEXP columns, const Rcpp::NumericMatrix& rewards, int depth, int min_leaf, double penalty, double time_limit, double most_seconds, int threads, const Rcpp::Function& progress);
 RcppExport SEXP _safepolicy_search_tree_cpp(SEXP columnsSEXP, SEXP rewardsSEXP, SEXP depthSEXP, SEXP min_leafSEXP, SEXP penaltySEXP, SEXP time_limitSEXP, SEXP most_secondsSEXP, SEXP threadsSEXP, SEXP progressSEXP) {
@@ -382,6 +409,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_safepolicy_best_half_plane_cpp", (DL_FUNC) &_safepolicy_best_half_plane_cpp, 7},
     {"_safepolicy_good_half_space_cpp", (DL_FUNC) &_safepolicy_good_half_space_cpp, 4},
     {"_safepolicy_bootstrap_quantile_cpp", (DL_FUNC) &_safepolicy_bootstrap_quantile_cpp, 3},
+    {"_safepolicy_sample_keys_cpp", (DL_FUNC) &_safepolicy_sample_keys_cpp, 6},
+    {"_safepolicy_checksum_cpp", (DL_FUNC) &_safepolicy_checksum_cpp, 3},
     {"_safepolicy_search_tree_cpp", (DL_FUNC) &_safepolicy_search_tree_cpp, 9},
     {NULL, NULL, 0}
 };

@@ -53,9 +53,9 @@ test_that("long names of arms move to the caption", {
   data <- data.frame(x = 1:20, y = sin(1:20), given = paste(c("(low)", "(high)"), strrep("a", 30)))
   study <- policy_study(y ~ x, data, "given", data$given[2], propensity = 0.5)
   fit <- hand_policy(treat_if(test_cut("x", 5)), study)
-  expect_identical(box_data(fit)$label[3:4], c("Treat: 25.0%", "Do not treat: 75.0%"))
+  expect_identical(box_data(fit)$label[3:4], c("Treated arm: 25.0%", "Control arm: 75.0%"))
   for (type in c("rules", "map")) {
-    expect_match(plot(fit, type)$labels$caption, "Treat (given = (high) aaa", fixed = TRUE)
+    expect_match(plot(fit, type)$labels$caption, "Treated arm: (high) aaa", fixed = TRUE)
   }
 })
 

@@ -148,3 +148,30 @@ test_that("a value never rests on estimated propensities alone", {
   value <- policy_value(1, policy_study(y ~ x, data, "arm", scores = "ipw"), baseline = 0)
   expect_lt(abs(value$estimate - coef(lm(y ~ x + arm, data))[["arm"]]), 0.05)
 })
+
+test_that("`learned_from` learns on one outcome's folds and scores the other", {
+  data <- transform(toy_trial(), fold = 1:4, spend = exp(y / 2))
+  visits <- toy_study(data, scores = "ipw", folds = "fold")
+  spend_of <- function(data, ...) toy_study(data, spend ~ x1, scores = "ipw", ...)
+  fit <- welfare_policy(visits, threshold_rules(~x1))
+  held_out <- numeric(400)
+  for (k in 1:4) {
+    rows <- data$fold == k
+    held_out[rows] <- chance(refit(fit, study_rows(visits, !rows)), data[rows, ])
+  }
+  value <- policy_value(fit, spend_of(data), learned_from = visits)
+  expect_equal(value$estimate, mean(2 * data$spend * (data$arm == held_out)))
+  expect_identical(value$method, "cross-validated")
+  expect_equal(policy_value(fit, visits, learned_from = visits), policy_value(fit, visits))
+  expect_equal(policy_value(0, spend_of(data), fit, learned_from = visits)$estimate,
+    mean(2 * data$spend * (data$arm == 0)) - value$estimate
+  )
+
+  attempt <- function(study, from = visits) policy_value(fit, study, learned_from = from)
+  expect_refusal(attempt(spend_of(data[-1, ])), "400 and 399 rows")
+  expect_refusal(attempt(spend_of(data[400:1, ])), "arms differ")
+  expect_refusal(attempt(spend_of(transform(data, x2 = rev(x2)))), "differ in `x2`")
+  expect_refusal(attempt(spend_of(data, cluster = rep(1:200, 2))), "clusters differ")
+  expect_refusal(attempt(visits, spend_of(data)), "was learned on")
+  expect_refusal(attempt(visits, data), "policy_study")
+})

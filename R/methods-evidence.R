@@ -1,0 +1,103 @@
+# The evidence beside a policy's rules, in words. See policy_evidence().
+
+evidence_blocks <- function(evidence, policy) {
+  about <- attr(evidence$rules, "about")
+  rules <- evidence$rules[-1, ]
+  in_study <- c(policy$shares > 0, logical(nrow(rules) - length(policy$shares)))
+  rules <- rules[in_study | rules$share > 0, ]
+  heading <- sprintf("Evidence for each rule: %s.", describe_rule_effect(about))
+  decisions <- lapply(c(1, abstain, 0), function(action) {
+    own <- rules[rules$action == action_labels(action, about$labels), ]
+    if (nrow(own) > 0) c(action_name(action, policy), evidence_lines(own, about))
+  })
+  c(
+    wrap_paragraphs(heading), decisions,
+    wrap_paragraphs(c(describe_held_out(about), describe_targeting(evidence, policy)))
+  )
+}
+
+evidence_lines <- function(rules, about) {
+  arms <- arm_names(about)
+  counts <- sprintf(
+    "from %s rows on %s and %s on %s", format_amount(rules$n_treated), arms[2],
+    format_amount(rules$n_control), arms[1]
+  )
+  findings <- ifelse(rules$share > 0, paste0(effect_text(rules), ", ", counts), effect_text(rules))
+  met <- replace(rules$share_in_rule, rules$share == 0, 0)
+  likeness <- paste0(
+    ifelse(met < 0.5, "Not stable: only ", ""), format_share(met), " of those rows meet the rule."
+  )
+  unlist(lapply(seq_len(nrow(rules)), function(i) {
+    notes <- c(findings[i], if (is_partly_met(rules)[i]) likeness[i])
+    c(
+      strwrap(rules$rule[i], report_width(), indent = 2, exdent = 4),
+      strwrap(notes, report_width(), indent = 6, exdent = 6)
+    )
+  }))
+}
+
+is_partly_met <- function(rules) {
+  rules$share > 0 & rules$share_in_rule < 1 & rules$rule != unmatched_label
+}
+
+effect_text <- function(rules) {
+  texts <- Map(format_interval, rules$effect, rules$effect.conf.low, rules$effect.conf.high)
+  ifelse(rules$share > 0, unlist(texts), "no held-out rows")
+}
+
+# All three numbers get the decimal places that show the interval's width to two digits.
+format_interval <- function(estimate, low, high) {
+  if (!isTRUE(high > low)) {
+    return(paste(format_amount(estimate), if (is.na(low)) "(no interval)" else "exactly"))
+  }
+  places <- max(0, 1 - floor(log10((high - low) / 2)))
+  texts <- formatC(c(estimate, low, high), places, width = 1, format = "f", big.mark = ",")
+  sprintf("%s (%s to %s)", texts[1], texts[2], texts[3])
+}
+
+describe_rule_effect <- function(about) {
+  arms <- arm_names(about)
+  sprintf(
+    "the effect of %s against %s on %s%s, with its %s%% interval", arms[2], arms[1],
+    describe_outcome(about), if (about$has_cost) ", net of cost" else "", format(100 * about$level)
+  )
+}
+
+describe_held_out <- function(about) {
+  if (!about$is_refitted) return("Each effect is measured on the rows that meet the rule.")
+  paste(
+    "The rows that chose a rule would flatter it. So the policy was learned again without each",
+    "fold, and each effect is measured on the held-out rows that the closest rule with the same",
+    "decision picks."
+  )
+}
+
+describe_targeting <- function(evidence, policy) {
+  gain <- evidence$gain
+  about <- attr(evidence$rules, "about")
+  arm <- arm_names(about)[match(gain$arm, about$labels)]
+  if (gain$estimate == 0 && isTRUE(gain$std.error == 0)) {
+    return(sprintf(
+      "Every held-out row is assigned to the best single arm, %s, so targeting shows no gain.", arm
+    ))
+  }
+  limits <- about$sign * c(gain$conf.low, gain$conf.high)
+  verdict <- if (isTRUE(min(limits) > 0)) {
+    "The policy does better than either arm alone."
+  } else if (isTRUE(max(limits) < 0)) {
+    "That arm alone does better than the policy."
+  } else {
+    "The policy is not shown to do better than that arm alone."
+  }
+  paste(c(
+    sprintf(
+      "Against the best single arm, %s for everyone, the policy changes mean %s%s by %s.", arm,
+      about$outcome, if (about$has_cost) " net of cost" else "",
+      format_interval(gain$estimate, gain$conf.low, gain$conf.high)
+    ),
+    verdict,
+    if (gain$arm == about$labels[2] && isTRUE(policy$arguments$budget < 1)) {
+      "The budget does not allow that arm for everyone."
+    }
+  ), collapse = " ")
+}
