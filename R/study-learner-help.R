@@ -3,7 +3,7 @@
 #' A nuisance learner is the regression behind a study's scores. It models the outcome in each arm
 #' and, if you do not give it, the propensity. It also serves as the model of the effect in
 #' [margin_policy()]. Choose one with the `learner` argument. A row's score never uses a model that
-#' has seen the row's own outcome.
+#' was fitted to the row's own outcome.
 #'
 #' | `learner` | Model | Use it when |
 #' |---|---|---|
@@ -32,9 +32,24 @@
 #' learners read them as numbers.
 #'
 #' Neither learner draws random numbers, nor depends on units, on the order of rows or columns, or
-#' on the number of threads. Lines are continued for half the training range beyond each end of it,
-#' and all is flat from there. Far outliers in a covariate are pulled in. With more than 250 columns
-#' (500, given 20 rows a column), only those with a clear effect enter.
+#' on the number of threads. With more than 250 columns (500, given 20 rows a column), only those
+#' with a clear effect enter.
+#'
+#' @section Far values:
+#' A far value of a covariate may be real, like a large customer's revenue last month, or it may be
+#' an error. The additive and linear learners let the outcomes decide. They draw a line through the
+#' central 90% of the covariate, and try it on the rows in each tail.
+#'
+#' * If the line predicts a tail clearly better than a constant does, the tail is used as it is. Its
+#'   farthest rows get less weight, so that a few of them do not set the slope. In cross-fitting,
+#'   the line goes on without limit.
+#' * Otherwise far outliers are pulled in, and the line goes on for half the training range before
+#'   it turns flat. That is always so for a target with two values, such as the arm.
+#'
+#' A cross-fitted prediction can lie at most twice as far from the mean as the study's farthest
+#' outcome does. One that would lie further is moved back towards the mean, and the wilder it is,
+#' the closer to the mean it ends. A model that is kept for new rows has no outcomes to check
+#' against, so all its lines turn flat after half the training range.
 #'
 #' @section With estimated propensities:
 #' A pattern that both the propensity and the outcome models miss biases the scores. So in each fold
@@ -49,7 +64,9 @@
 #' * with more than 250 columns, a line in every one, if they matter together.
 #'
 #' What passes a test becomes a covariate of all the models, and they are fitted again, up to three
-#' times. Intervals and certificates also allow for the bias that is left; see
+#' times. A new fit that moves a row's predicted outcome over twice as far as any training row's is
+#' not believed, and that prediction falls back towards the earlier one. Intervals and certificates
+#' also allow for the bias that is left; see
 #' `vignette("methods", package = "safepolicy")`. The other learners have neither step, so with them
 #' an observational result rests on your choice of model.
 #'

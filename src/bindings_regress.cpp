@@ -146,7 +146,7 @@ Rcpp::NumericVector cross_predict_regression_cpp(
   regress::for_each_fold(
       as_folds(fold), from_positions(training), runner, [&](const regress::Fold& held_out) {
         const regress::Model model = regress::fit(data, held_out.training, form, held_out.runner);
-        regress::predict(model, data.x, held_out.members, false, out);
+        regress::predict_within_study(model, data, held_out.training, held_out.members, out);
       });
   return predictions;
 }

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <utility>
 
+#include "regress/extrapolation.h"
+
 namespace safepolicy::confounding {
 namespace {
 
@@ -44,6 +46,17 @@ std::vector<std::size_t> ranked_columns(const Values& importance, const Sources&
   return columns;
 }
 
+// A feature can be nearly collinear with the covariates on one arm's rows. The large slopes that
+// cancel there do not cancel on a row unlike them, which is better left at its earlier prediction.
+void temper_changes(const Values& earlier, const regress::Rows& training, Values& predictions) {
+  double largest = 0;
+  for (const std::size_t i : training)
+    largest = std::max(largest, std::abs(predictions[i] - earlier[i]));
+  for (std::size_t i = 0; i < earlier.size(); ++i) {
+    predictions[i] = regress::credible_value(predictions[i], earlier[i], largest);
+  }
+}
+
 }  // namespace
 
 Models::Models(const regress::Data& data, const double* treated, const regress::Rows& training,
@@ -64,7 +77,9 @@ void Models::add_covariates(Features features) {
   for (Values& feature : features) {
     data_.x.append(features_.emplace_back(std::move(feature)).data());
   }
+  const Predictions earlier = predictions_;
   refit();
+  for (const std::size_t arm : {0, 1}) temper_changes(earlier[arm], rows_[arm], predictions_[arm]);
 }
 
 void Models::debias() {
@@ -115,10 +130,13 @@ regress::Data Models::with_target(const double* y) const {
 }
 
 void Models::refit() {
+  const regress::Rows all = regress::first_indices(data_.x.rows);
   for (std::size_t k = 0; k < models_.size(); ++k) {
     const double* y = k == kPropensity ? treated_ : data_.y;
     models_[k] = regress::fit(with_target(y), rows_[k], Form::kAdditive, runner_);
-    predictions_[k] = regress::predict_all(models_[k], data_.x, false);
+    predictions_[k].resize(data_.x.rows);
+    regress::predict_within_study(models_[k], with_target(y), rows_[k], all,
+                                  predictions_[k].data());
   }
 }
 

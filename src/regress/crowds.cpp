@@ -5,8 +5,6 @@
 #include <numeric>
 #include <optional>
 
-#include "regress/histogram.h"
-
 namespace safepolicy::regress {
 namespace {
 

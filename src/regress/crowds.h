@@ -7,12 +7,9 @@
 #include <cstddef>
 #include <vector>
 
-namespace safepolicy::regress {
+#include "regress/histogram.h"
 
-struct Range {
-  double lower;
-  double upper;
-};
+namespace safepolicy::regress {
 
 // The narrow ranges that hold many of the values, and those within them in turn. NaN is ignored.
 // The time is linear, and the result does not depend on the order of the values.

@@ -89,7 +89,10 @@ Model Design::model() const {
   model.offset = sample.offset;
   model.span = sample.span;
   model.intercept = coefficients[0];
-  for (const Covariate& covariate : sample.covariates) model.scalings.push_back(covariate.scaling);
+  for (const Covariate& covariate : sample.covariates) {
+    model.scalings.push_back(covariate.scaling);
+    model.tails.push_back(covariate.tails);
+  }
   model.slopes.resize(sample.covariates.size());
   std::vector<Curve> steps;
   for (std::size_t t = 1; t < terms.size(); ++t) {

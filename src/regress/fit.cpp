@@ -1,8 +1,10 @@
 #include "regress/fit.h"
 
+#include <cmath>
 #include <optional>
 
 #include "regress/design.h"
+#include "regress/extrapolation.h"
 #include "regress/penalised.h"
 #include "regress/screen.h"
 
@@ -12,6 +14,7 @@ namespace {
 constexpr double kLeastEffectiveSize = 3.5;  // Fewer rows cannot tell signal from noise.
 constexpr int kMaxRounds = 3;
 constexpr double kDevianceTolerance = 0.05;
+constexpr double kFarthest = 1e100;  // In standard deviations. Keeps a prediction finite.
 
 void fit_light_ridge(Design& design, const Runner& runner) {
   add_shared_lines(design);
@@ -46,6 +49,23 @@ Model fit(const Data& data, const Rows& rows, Form form, const Runner& runner) {
     fit_screened(design, form == Form::kAdditive, runner);
   }
   return design.model();
+}
+
+void predict_within_study(Model model, const Data& data, const Rows& training, const Rows& rows,
+                          double* out) {
+  for (std::size_t j = 0; j < model.tails.size(); ++j) {
+    Scaling& scaling = model.scalings[j];
+    if (model.tails[j].lower) scaling.lower -= kFarthest / scaling.factor;
+    if (model.tails[j].upper) scaling.upper += kFarthest / scaling.factor;
+  }
+  predict(model, data.x, rows, false, out);
+  if (model.logistic) return;
+  double mean = 0;
+  for (const std::size_t row : training) mean += data.y[row] / static_cast<double>(training.size());
+  double largest = 0;
+  for (std::size_t i = 0; i < data.x.rows; ++i)
+    largest = std::max(largest, std::abs(data.y[i] - mean));
+  for (const std::size_t row : rows) out[row] = credible_value(out[row], mean, largest);
 }
 
 void for_each_fold(const Folds& folds, const Rows& training, const Runner& runner,

@@ -10,6 +10,11 @@
 
 namespace safepolicy::regress {
 
+struct Range {
+  double lower;
+  double upper;
+};
+
 // Whether two values differ by no more than rounding error.
 inline bool is_rounding(double lower, double upper) {
   return upper - lower <= std::max(1e-14 * std::abs(upper), 1e-290);
@@ -46,6 +51,12 @@ struct Histogram {
   std::vector<int> counts;
   std::size_t total = 0;
 };
+
+Histogram count_values(const double* values, std::size_t size, double lower, double upper);
+
+// All but a twentieth of the rows at each end. The fullest bin is left out of that count, so that
+// a mass of zeros is not the whole bulk.
+Range bulk_range(const Histogram& histogram);
 
 // The histogram over the range from `lower` to `upper`, less any far outliers.
 Histogram fenced_histogram(const double* values, std::size_t size, double lower, double upper);

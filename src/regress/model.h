@@ -47,6 +47,12 @@ struct Scaling {
   }
 };
 
+// For each end of a covariate, whether the outcome was seen to follow its line there.
+struct Tails {
+  bool lower = false;
+  bool upper = false;
+};
+
 // A function of one z, linear between its knots and constant beyond them.
 struct Curve {
   std::size_t column;
@@ -78,6 +84,7 @@ struct Model {
   std::vector<double> slopes;
   std::vector<Curve> curves;
   std::vector<Product> products;
+  std::vector<Tails> tails;  // Only predict_within_study() reads these, so they are not saved.
 };
 
 // Writes the prediction for each of `rows` at the same position in `out`. With `log_odds`, a

@@ -3,6 +3,8 @@
 #include <cmath>
 #include <limits>
 
+#include "regress/extrapolation.h"
+
 namespace safepolicy::regress {
 namespace {
 
@@ -82,6 +84,21 @@ void add_parts(Covariate& covariate, std::size_t size, bool split) {
   covariate.parts.push_back({kMiddle, std::max(upper, kMiddle), above / rows, 1});
 }
 
+// Far outliers are fenced off, except in a tail where the outcome follows the line. Log odds are
+// always fenced: a row that is already certain cannot test them.
+Histogram trusted_histogram(const Column& column, const Sample& sample, Covariate& covariate) {
+  const double* x = column.values.data();
+  Histogram fenced = fenced_histogram(x, sample.size, column.lower, column.upper);
+  if (sample.logistic) return fenced;
+  covariate.bulk = bulk_range(fenced);
+  covariate.tails =
+      confirmed_tails({x, sample.y.data(), sample.weights.data(), sample.size}, covariate.bulk);
+  const double lower = covariate.tails.lower ? column.lower : fenced.grid.lower();
+  const double upper = covariate.tails.upper ? column.upper : fenced.grid.upper();
+  if (lower == fenced.grid.lower() && upper == fenced.grid.upper()) return fenced;
+  return count_values(x, sample.size, lower, upper);
+}
+
 // Also fills in the histogram, unless the column has fewer than three values.
 Covariate standardise(Column column, const Sample& sample, bool splines, Histogram& histogram) {
   Covariate covariate;
@@ -89,7 +106,7 @@ Covariate standardise(Column column, const Sample& sample, bool splines, Histogr
   if (column.two_valued) {
     covariate.scaling = standard_scaling(column, column.lower, column.upper, sample);
   } else {
-    histogram = fenced_histogram(column.values.data(), sample.size, column.lower, column.upper);
+    histogram = trusted_histogram(column, sample, covariate);
     covariate.scaling =
         standard_scaling(column, histogram.grid.lower(), histogram.grid.upper(), sample);
   }
@@ -98,6 +115,21 @@ Covariate standardise(Column column, const Sample& sample, bool splines, Histogr
   covariate.z = std::move(column.values);
   add_parts(covariate, sample.size, splines && !column.two_valued);
   return covariate;
+}
+
+// Each row takes the least of its covariates' leverage weights.
+void bound_leverage(Sample& sample, const MatrixView& x, const Rows& rows) {
+  std::vector<double> least;
+  for (std::size_t j = 0; j < x.columns; ++j) {
+    const Covariate& covariate = sample.covariates[j];
+    if (!covariate.tails.lower && !covariate.tails.upper) continue;
+    least.resize(rows.size(), 1);
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      least[i] = std::min(least[i],
+                          leverage_weight(x.column(j)[rows[i]], covariate.bulk, covariate.tails));
+    }
+  }
+  for (std::size_t i = 0; i < least.size(); ++i) sample.weights[i] *= least[i];
 }
 
 // Kish's design effect 1 + (m - 1) rho_x rho_y for a slope, with clusters of m rows and intraclass
@@ -143,22 +175,25 @@ Sample::Sample(const Data& data, const Rows& rows, bool splines, const Runner& r
 
   Column given(data.weights, rows);
   weights = std::move(given.values);
-  double total = 0;
-  double squares = 0;
-  double sum = 0;
   for (std::size_t i = 0; i < size; ++i) {
     y[i] = (y[i] - offset) / span;
     weights[i] /= given.upper;
-    total += weights[i];
-    squares += weights[i] * weights[i];
-    sum += weights[i] * y[i];
   }
-  mean = sum / total;
 
   std::vector<Histogram> histograms(covariates.size());
   runner.run(covariates.size(), [&](std::size_t j) {
     covariates[j] = standardise(Column(data.x.column(j), rows), *this, splines, histograms[j]);
   });
+  bound_leverage(*this, data.x, rows);
+  double total = 0;
+  double squares = 0;
+  double sum = 0;
+  for (std::size_t i = 0; i < size; ++i) {
+    total += weights[i];
+    squares += weights[i] * weights[i];
+    sum += weights[i] * y[i];
+  }
+  mean = sum / total;
   if (data.cluster != nullptr) design_effect = cluster_design_effect(*this, data.cluster, rows);
   effective_size = total * total / squares / design_effect;
   const double factor = effective_size / total;

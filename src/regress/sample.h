@@ -30,6 +30,8 @@ struct Factor {
 
 struct Covariate {
   Scaling scaling;
+  Range bulk{};
+  Tails tails;
   std::vector<double> z;   // Empty if the covariate is constant.
   double mean_square = 0;  // Of z.
   SplineBasis spline;
