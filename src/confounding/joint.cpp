@@ -35,8 +35,8 @@ Triple narrow(Features& z, Triple triple) {
   return triple;
 }
 
-Features missed_patterns(const Models& models, const Sources& sources,
-                         const std::vector<Levels>& levels, Monitor& monitor) {
+Features missed_patterns(const Models& models, const Sources& sources, const LevelSearch& levels,
+                         Monitor& monitor) {
   Features z = models.leading_covariates(kMaxMultiplied, sources);
   if (z.empty()) return {};
   const Misfit misfit =
@@ -48,7 +48,7 @@ Features missed_patterns(const Models& models, const Sources& sources,
     std::move(more.begin(), more.end(), std::back_inserter(found));
     monitor.check();
   };
-  add(find_levels(levels, models));
+  add(levels.find(models, misfit));
   add(find_lines(models, misfit, sources.size(), monitor));
   const Triple likeliest = narrow(z, products.likeliest);
   if (z.size() >= 3) add(find_cells(z, misfit, {{0, 1, 2}, likeliest}));
@@ -87,9 +87,10 @@ JointFits cross_fit_jointly(const regress::Data& data, const Sources& sources,
   JointFits joint;
   joint.predictions.fill(Values(data.x.rows));
   std::vector<Predictions> kept(debias ? std::min(folds.count, kMaxJackknifed) : 0);
-  const std::vector<Levels> levels = repeated_values(data.x, sources, runner);
+  const std::vector<Levels> repeated = repeated_values(data.x, sources, runner);
   const auto fit_without = [&](const regress::Fold& fold) {
     Models models(data, treated, fold.training, fold.runner);
+    const LevelSearch levels(repeated, treated, fold);
     for (int round = 0; round < kMaxRounds; ++round) {
       Features missed = missed_patterns(models, sources, levels, runner.monitor);
       if (missed.empty()) break;

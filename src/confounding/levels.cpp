@@ -1,6 +1,7 @@
 #include "confounding/levels.h"
 
 #include <algorithm>
+#include <optional>
 #include <unordered_map>
 
 namespace safepolicy::confounding {
@@ -42,15 +43,13 @@ ChiSquared difference_of(const Levels& levels, const Misfit& misfit) {
 
 // Fixed effects need both arms within levels, and held-out rows that share them. A value that
 // marks one person's repeated rows, or one cluster, lacks one or the other.
-bool suits_fixed_effects(const Levels& levels, const Values& arm_residuals, const Values& weights) {
+bool suits_fixed_effects(const Levels& levels, const double* arm, const regress::Fold& fold) {
   std::vector<std::array<double, 2>> arms(levels.count);
-  for (std::size_t i = 0; i < weights.size(); ++i) {
-    if (weights[i] > 0) ++arms[levels.of_row[i]][arm_residuals[i] > 0 ? 1 : 0];
-  }
+  for (const std::size_t i : fold.training) ++arms[levels.of_row[i]][arm[i] == 1 ? 1 : 0];
   double seen = 0;
-  for (std::size_t i = 0; i < weights.size(); ++i) {
+  for (const std::size_t i : fold.members) {
     const auto [control, treated] = arms[levels.of_row[i]];
-    if (weights[i] == 0) seen += (control + treated > 0 ? 1 : 0) - kLeastShareSeen;
+    seen += (control + treated > 0 ? 1 : 0) - kLeastShareSeen;
   }
   double controls = 0, rows = 0, within = 0, freedom = 0;
   for (const auto [control, treated] : arms) {
@@ -77,22 +76,20 @@ void remove_level_means(const Levels& levels, const Values& weights, Values& val
 }
 
 // The columns that pass alone, and the rest too if they pass together.
-std::vector<const Levels*> differing(const std::vector<Levels>& columns, const Misfit& misfit,
-                                     const Residuals& residuals) {
+std::vector<const Levels*> differing(const std::vector<const Levels*>& columns,
+                                     const Misfit& misfit, double critical) {
   std::vector<const Levels*> clear;
   std::vector<const Levels*> faint;
   ChiSquared together;
-  for (const Levels& levels : columns) {
-    const ChiSquared own = difference_of(levels, misfit);
+  for (const Levels* levels : columns) {
+    const ChiSquared own = difference_of(*levels, misfit);
     // Far less than chance gives means that the models already follow the column.
     if (own.largest() < own.freedom / 2) continue;
-    if (!suits_fixed_effects(levels, residuals.arm, misfit.weights)) continue;
-    const bool passes = own.passes(misfit.bar(static_cast<double>(columns.size())));
-    (passes ? clear : faint).push_back(&levels);
+    const bool passes = own.passes(critical);
+    (passes ? clear : faint).push_back(levels);
     if (!passes) together.add(own);
   }
-  if (together.passes(misfit.bar(static_cast<double>(columns.size()))))
-    clear.insert(clear.end(), faint.begin(), faint.end());
+  if (together.passes(critical)) clear.insert(clear.end(), faint.begin(), faint.end());
   return clear;
 }
 
@@ -109,15 +106,24 @@ std::vector<Levels> repeated_values(const regress::MatrixView& x, const Sources&
   return columns;
 }
 
-Features find_levels(const std::vector<Levels>& columns, const Models& models) {
-  if (columns.empty()) return {};
+LevelSearch::LevelSearch(const std::vector<Levels>& columns, const double* treated,
+                         const regress::Fold& fold)
+    : tests_(static_cast<double>(columns.size())) {
+  for (const Levels& levels : columns) {
+    if (suits_fixed_effects(levels, treated, fold)) suitable_.push_back(&levels);
+  }
+}
+
+Features LevelSearch::find(const Models& models, const Misfit& cautious) const {
+  if (suitable_.empty()) return {};
   // Where clusters differ in only one of the arm and the outcome, a false alarm costs little.
   const auto [on_outcome, on_arm] = models.design_effects();
-  const Misfit misfit = models.misfit(std::min(on_outcome, on_arm));
-  const Residuals residuals = models.residuals();
-  const std::vector<const Levels*> found = differing(columns, misfit, residuals);
+  std::optional<Misfit> bolder;
+  if (on_outcome != on_arm) bolder = models.misfit(std::min(on_outcome, on_arm));
+  const Misfit& misfit = bolder ? *bolder : cautious;
+  const std::vector<const Levels*> found = differing(suitable_, misfit, misfit.bar(tests_));
   if (found.empty()) return {};
-  return backfit(residuals, [&](Residuals& left) {
+  return backfit(models.residuals(), [&](Residuals& left) {
     for (const Levels* levels : found) {
       for (Values* values : {&left.arm, &left.outcome})
         remove_level_means(*levels, misfit.weights, *values);

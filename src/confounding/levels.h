@@ -19,8 +19,19 @@ struct Levels {
 std::vector<Levels> repeated_values(const regress::MatrixView& x, const Sources& sources,
                                     const regress::Runner& runner);
 
-// The backfit of the columns whose levels differ by more than chance, if there are any.
-Features find_levels(const std::vector<Levels>& columns, const Models& models);
+// Searches those of the columns, which must outlive it, that can have fixed effects in one fold.
+class LevelSearch {
+ public:
+  LevelSearch(const std::vector<Levels>& columns, const double* treated, const regress::Fold& fold);
+
+  // The backfit of the columns whose levels differ by more than chance, if there are any.
+  // `cautious` is the models' misfit under the larger of their design effects.
+  Features find(const Models& models, const Misfit& cautious) const;
+
+ private:
+  std::vector<const Levels*> suitable_;
+  double tests_;
+};
 
 }  // namespace safepolicy::confounding
 

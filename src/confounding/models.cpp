@@ -83,8 +83,8 @@ void Models::add_covariates(Features features) {
 }
 
 void Models::debias() {
+  const Values missed = residuals().outcome;
   for (const std::size_t arm : {0, 1}) {
-    const Values missed = errors(arm);
     const Model model = regress::fit(with_target(missed.data()), rows_[arm], Form::kLight, runner_);
     const Values correction = regress::predict_all(model, data_.x, false);
     for (std::size_t i = 0; i < correction.size(); ++i) predictions_[arm][i] += correction[i];
@@ -138,12 +138,6 @@ void Models::refit() {
     regress::predict_within_study(models_[k], with_target(y), rows_[k], all,
                                   predictions_[k].data());
   }
-}
-
-Values Models::errors(std::size_t arm) const {
-  Values errors(data_.x.rows);
-  for (const std::size_t row : rows_[arm]) errors[row] = data_.y[row] - predictions_[arm][row];
-  return errors;
 }
 
 }  // namespace safepolicy::confounding

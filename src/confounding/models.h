@@ -47,7 +47,6 @@ class Models {
  private:
   regress::Data with_target(const double* y) const;
   void refit();
-  Values errors(std::size_t arm) const;
 
   regress::Data data_;  // With the features as further columns.
   const double* treated_;

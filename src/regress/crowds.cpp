@@ -17,6 +17,7 @@ constexpr double kReach = 8;
 constexpr double kGapWidths = 2;
 constexpr double kLeastShareApart = 0.01;
 constexpr std::size_t kMostRanges = 6;
+constexpr double kClearlyLess = 1 - 1e-9;  // Rounding must not break a tie.
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 // Ties at either end count once, so that a common code or a mass of zeros is no crowd.
@@ -59,7 +60,7 @@ std::optional<Range> narrowest_run(const Bins& bins, double mass, double width) 
   for (std::size_t first = 0, last = 0; last < bins.size(); ++last) {
     for (held += bins[last].mass(); held >= mass; held -= bins[first++].mass()) {
       const Range run{bins[first].seen.lower, bins[last].seen.upper};
-      if (run.upper - run.lower >= (1 - 1e-9) * width) continue;  // Rounding must not break a tie.
+      if (run.upper - run.lower >= kClearlyLess * width) continue;
       width = run.upper - run.lower;
       best = run;
     }
@@ -110,7 +111,8 @@ void add_crowds(const double* values, std::size_t size, Range range, std::vector
     if (zoom && !is_rounding(zoom->lower, zoom->upper)) found.push_back(*zoom);
   };
   std::optional<Range> crowd = narrowest_run(bins, mass, kInfinity);
-  if (crowd && crowd->upper - crowd->lower >= (1 - 1e-9) * width) return keep(island(bins, *crowd));
+  if (crowd && crowd->upper - crowd->lower >= kClearlyLess * width)
+    return keep(island(bins, *crowd));
   for (; crowd && found.size() < kMostRanges; crowd = narrowest_run(bins, mass, width)) {
     keep(take_crowd(bins, *crowd));
   }
