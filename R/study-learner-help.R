@@ -73,6 +73,13 @@
 #' These steps need rows to learn from. Intervals can miss if confounding is spread over more
 #' columns than there are rows, or over labels that mostly occur once or twice.
 #'
+#' @section A site that is both cluster and covariate:
+#' Folds keep clusters whole, so a model would never have seen the site of a row that it predicts.
+#' With estimated propensities, every learner is therefore cross-fitted within sites if a covariate
+#' is the `cluster` column, or has labels that mostly belong to one cluster each. Standard errors
+#' still treat a cluster as the unit. If most rows are in sites with only one arm, the effect cannot
+#' be told from the sites' differences, and the analysis is refused.
+#'
 #' @section The forest:
 #' It has 200 trees, takes its seed from R, and is shrunk towards the mean by as much as its
 #' out-of-bag predictions call for. It is far slower than the other two.

@@ -5,6 +5,7 @@ nuisance_fits <- function(part, train = NULL, debias = FALSE) {
   estimated <- is.null(part$propensity)
   if (!estimated && !needs_outcome_models(part)) return(list())
   if (!is.null(train)) return(separate_fits(part, train, debias = FALSE))
+  if (estimated) part <- within_sites(part)
   check_arms_in_folds(part$treated, part$fold, part$labels)
   debias <- all(debias, estimated, part$scores == "dr")
   if (estimated && identical(part$learner, "additive")) return(joint_fits(part, debias))

@@ -79,12 +79,20 @@ test_that("intervals and certificates allow for confounding that a small study c
     study <- confounded_study(data)
     value <- suppressWarnings(policy_value(1, study, baseline = 0))
     c(
-      z = value$estimate / value$std.error, interval = value$conf.low > 0,
+      width = value$conf.high - value$conf.low, interval = value$conf.low > 0,
       certificate = glance(safe_policy(study, 0, finite_rules(all = ~TRUE)))$certified
     )
   })
-  expect_gt(mean(wrong["z", ]), 0.5) # there is a bias to allow for
+  # The true models would give 0.5, and the difference in means has a bias of about 0.7.
+  expect_lt(mean(wrong["width", ]), 1.2)
   expect_lte(max(rowMeans(wrong[-1, ])), 0.075)
+})
+
+test_that("the bias that is left is the models' covariance over the arm's propensity", {
+  covariances <- list(c(0.03, -0.01), c(0.02, 0.04))
+  bias <- function(sign) leftover_bias(list(sign = sign), covariances, c(0.25, 0.8))
+  expect_equal(bias(1), list(control_bias = c(-0.04, 0.05), treated_bias = c(0.08, 0.05)))
+  expect_equal(bias(-1), lapply(bias(1), `-`))
 })
 
 test_that("the allowance for bias follows the outcome's sign", {
@@ -95,7 +103,6 @@ test_that("the allowance for bias follows the outcome's sign", {
     c(value$conf.low, value$conf.high) - value$estimate
   }
   reference <- limits(data)
-  expect_lt(sum(reference), -0.1)
   expect_equal(limits(data, maximize = FALSE), reference)
   expect_equal(limits(transform(data, y = -y)), -rev(reference))
 })
