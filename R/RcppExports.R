@@ -33,6 +33,14 @@ power_sums_cpp <- function(effect, gap, scale) {
     .Call(`_safepolicy_power_sums_cpp`, effect, gap, scale)
 }
 
+fit_effect_cpp <- function(given, threads) {
+    .Call(`_safepolicy_fit_effect_cpp`, given, threads)
+}
+
+heterogeneity_cpp <- function(given, threads) {
+    .Call(`_safepolicy_heterogeneity_cpp`, given, threads)
+}
+
 crowded_ranges_cpp <- function(values) {
     .Call(`_safepolicy_crowded_ranges_cpp`, values)
 }

@@ -4,28 +4,35 @@
 #' between the arms plus `bonus`, so it wins where the effect of treatment is within twice the
 #' bonus of zero. [bonus_path()] helps to choose the bonus.
 #'
-#' @section Methods:
-#' `"two_stage"` is Algorithm 1 of the paper with IPW scores and Algorithm 4 with any others. It
-#' learns a rule on one half of the rows. On the other half it learns a second rule, among those
-#' that are near-optimal on the first half, and abstains where the two differ. `glance()` says
-#' whether the near-optimal set limited the search (`binding`), whether the optimum is proven
-#' (`exact`), and if not, the most that a better second rule could add, in outcome units a row
-#' (`gap`). When the set binds, a tree's leaf minimum counts the rows of both halves.
+#' `summary()` gives the effect among the rows of each rule that abstains. It calls the arms "about
+#' equal" there if the 95% interval lies within twice the bonus of zero, and otherwise says that the
+#' better arm is "not known". The fit holds this table as `abstentions`.
 #'
-#' `"direct"` learns two rules on all rows, one with the effect raised by twice the bonus and one
-#' with it lowered by as much, and abstains where they differ. It draws no split and can abstain on
-#' both sides of a boundary, but it has no proven rate of regret.
+#' @section Methods:
+#' `"direct"` searches all rows at once. For trees it finds one tree with three decisions, which
+#' keeps the class's depth and leaf minimum. For other classes, and with `regularize = FALSE`, it
+#' learns one rule with the effect raised by twice the bonus and one with it lowered by as much, and
+#' abstains where they differ. It has no proven rate of regret.
+#'
+#' `"two_stage"` is Algorithm 1 of the paper with IPW scores and Algorithm 4 with any others, and is
+#' never regularised. It learns a rule on one half of the rows. On the other half it learns a second
+#' rule, among those that are near-optimal on the first half, and abstains where the two differ.
+#' `glance()` says whether the near-optimal set limited the search (`binding`), whether the optimum
+#' is proven (`exact`), and if not, the most that a better second rule could add, in outcome units a
+#' row (`gap`). When the set binds, a tree's leaf minimum counts the rows of both halves.
 #'
 #' See `vignette("methods", package = "safepolicy")` for the formulas.
 #'
 #' @inheritParams welfare_policy
 #' @param bonus What deferring is worth, as one number of at least 0 in the outcome's units.
-#'   `NULL` is 0.05 standard deviations of the outcome.
-#' @param method `"two_stage"` or `"direct"`.
+#'   `NULL` is the standard error of the average effect, so that the policy abstains on effects
+#'   too small for the whole study to tell from zero.
+#' @param method `"direct"` or `"two_stage"`. If it is not given, any of `delta`, `constant`,
+#'   `split` and `nuisance_error` selects `"two_stage"`, as only that method has them.
 #' @param delta One number between 0 and 1: the chance of failure that sizes the near-optimal set.
 #' @param constant One number of at least 0 that scales the near-optimal set; the paper's `c`.
-#' @param split Each row's part, as a numeric vector of 1s and 2s. `NULL` draws two halves,
-#'   stratified by arm and keeping clusters whole.
+#' @param split Each row's part, as a numeric vector of 1s and 2s. `NULL` deals two halves,
+#'   stratified by arm and keeping clusters whole, as [policy_study()] deals folds.
 #' @param nuisance_error One number of at least 0: the paper's bound `Err_DR` on the product of
 #'   the nuisance models' errors, with the outcome scaled to a range of 1.
 #' @inherit welfare_policy return
@@ -36,26 +43,36 @@
 #' trial <- policy_study(cd420 ~ age + wtkg + karnof + cd40 + cd80,
 #'   data = ACTG175, treatment = "treat", propensity = 0.75
 #' )
-#' set.seed(1)
 #' fit <- abstaining_policy(trial, tree_rules(~ age + cd40), bonus = 10)
 #' summary(fit)
 #' predict(fit, head(ACTG175))
 #' @export
-abstaining_policy <- function(study, rules = tree_rules(), bonus = NULL, method = "two_stage",
-                              delta = 0.05, constant = 1, split = NULL, nuisance_error = 0) {
+abstaining_policy <- function(study, rules = tree_rules(), bonus = NULL, method = "direct",
+                              delta = 0.05, constant = 1, split = NULL, nuisance_error = 0,
+                              regularize = TRUE) {
   check_study(study)
   rules <- bind_rules(rules, study)
-  bonus <- bonus %||% (0.05 * weighted_sd(study$y, study$weights))
-  check_number(bonus, min = 0)
+  if (!is.null(bonus)) check_number(bonus, min = 0)
+  check_flag(regularize)
+  has_settings <- !all(missing(delta), missing(constant), is.null(split), missing(nuisance_error))
+  if (missing(method) && has_settings) method <- "two_stage"
   radius <- near_optimal_settings(delta, constant, nuisance_error)
   parts <- abstention_split(study, method, split)
+  regularize <- regularize && method == "direct"
   scores <- study_scores(study)
-  found <- abstention_search(study, rules, scores, parts, radius)(bonus)
-  new_policy(
-    "abstaining_policy", c(list(rules = rules, bonus = bonus, method = method), radius), study,
-    where_agreed(found$first, found$second), found$exact, scores,
-    details = c(list(method = method, bonus = bonus), found$details), fallback = leaf(abstain)
+  bonus <- bonus %||% mean_with_error(scores$effect, study$weights, study$cluster)$std.error
+  found <- abstention_search(study, rules, scores, parts, radius, regularize)(bonus)
+  details <- c(
+    list(method = method, bonus = bonus), constraint_details(found),
+    evidence_details(study, scores, regularize)
   )
+  arguments <- list(rules = rules, bonus = bonus, method = method, regularize = regularize)
+  fit <- new_policy(
+    "abstaining_policy", c(arguments, radius), study, found$rule, found$exact, scores, details,
+    fallback = leaf(abstain)
+  )
+  fit$abstentions <- abstention_table(fit, study, scores)
+  fit
 }
 
 # Each row's half, or NULL for the direct method.
@@ -67,11 +84,18 @@ abstention_split <- function(study, method, split) {
   }
 }
 
-# Does the work that no bonus changes, and returns a function(bonus) that finds the two rules.
-abstention_search <- function(study, rules, scores, parts, radius) {
-  if (is.null(parts)) return(function(bonus) direct_rules(study, rules, scores$effect, bonus))
+# Does the work that no bonus changes, and returns a function(bonus) that finds the rule.
+abstention_search <- function(study, rules, scores, parts, radius, regularize) {
+  if (is.null(parts)) return(direct_search(study, search_target(study, rules, scores$effect, regularize)))
   stage <- first_stage(study, rules, scores, parts, radius)
   function(bonus) second_stage(stage, bonus)
+}
+
+direct_search <- function(study, target) {
+  shares <- row_shares(study)
+  function(bonus) {
+    best_abstaining_rule(target$rules, study$x, shares * target$effect, shares * bonus, target$penalty)
+  }
 }
 
 near_optimal_settings <- function(delta = 0.05, constant = 1, nuisance_error = 0) {
@@ -81,8 +105,19 @@ near_optimal_settings <- function(delta = 0.05, constant = 1, nuisance_error = 0
   list(delta = delta, constant = constant, nuisance_error = nuisance_error)
 }
 
-direct_rules <- function(study, rules, effect, bonus) {
-  generous <- best_rule(rules, study$x, row_shares(study) * (effect / 2 + bonus))
-  strict <- best_rule(rules, study$x, row_shares(study) * (effect / 2 - bonus))
-  list(first = generous$rule, second = strict$rule, exact = generous$exact && strict$exact)
+# The effect among the rows of each leaf that abstains, and what its interval shows.
+abstention_table <- function(fit, study, scores) {
+  leaves <- rule_leaves(fit$rule, study$x)
+  abstaining <- which(leaf_actions(fit$rule) == abstain & fit$shares > 0)
+  if (length(abstaining) > 0 && is.null(study$propensity)) scores <- interval_scores(study)
+  effects <- lapply(abstaining, function(index) {
+    held_out_mean(study, scores, average_effect(study), members = matrix(leaves %in% index))
+  })
+  column <- function(name) vapply(effects, `[[`, numeric(1), name)
+  reach <- pmax(abs(column("conf.low")), abs(column("conf.high")))
+  list2DF(list(
+    rule = leaf_labels(fit$rule, fit$specs)[abstaining], share = fit$shares[abstaining],
+    effect = column("estimate"), conf.low = column("conf.low"), conf.high = column("conf.high"),
+    reason = c("not known", "about equal")[1 + (!is.na(reach) & reach <= 2 * fit$details$bonus)]
+  ))
 }

@@ -1,20 +1,23 @@
 #' Learn a policy when effects are bounded away from zero
 #'
-#' Algorithm 2 of the paper, for problems where no one's effect is within `margin` of zero. Two
-#' thirds of the rows learn an abstaining policy with a bonus of `margin / 2`. The last third then
-#' decides the rows where it abstains, so the result never abstains. Both steps use the covariates
-#' of `rules`.
+#' For problems where no one's effect is within `margin` of zero. The first step learns an
+#' abstaining policy with a bonus of `margin / 2`. The second decides the rows where it abstains, so
+#' the result never abstains. Both steps use the covariates of `rules`.
 #'
-#' `refine = "cate"` regresses the effect scores on the covariates there, and treats where the
-#' fitted effect is positive. `refine = "cells"` is the paper's FiniteD mode, for covariates that
-#' take few values: it picks the better arm in each cell of equal covariates. The first-stage rule
-#' decides any cell that the last third never shows, and the whole region if it shows fewer than
-#' five rows there.
+#' `refine = "cate"` regresses the effect on the covariates there, and treats where the fitted
+#' effect is positive. `refine = "cells"` is the paper's FiniteD mode, for covariates that take few
+#' values: it picks the better arm in each cell of equal covariates.
+#'
+#' By default both steps read [effect_model()]'s effects on all rows, and the second is kept only
+#' if it pays for its split, as in [welfare_policy()]. `regularize = FALSE`, or giving `split`,
+#' `delta` or `constant`, runs Algorithm 2 of the paper: two thirds of the rows take the first step,
+#' by the two-stage method, and the last third takes the second. The first-stage rule then decides
+#' any cell that the last third never shows, and the whole region if it shows fewer than five rows.
 #'
 #' @inheritParams abstaining_policy
 #' @param margin The smallest size of any effect, as one number above 0 in the outcome's units.
 #' @param refine `"cate"` or `"cells"`.
-#' @param split Each row's part, as a numeric vector of 1s, 2s and 3s. `NULL` draws three thirds,
+#' @param split Each row's part, as a numeric vector of 1s, 2s and 3s. `NULL` deals three thirds,
 #'   stratified by arm and keeping clusters whole.
 #' @param learner The model of the effect for `refine = "cate"`; see [nuisance_learners]. A model
 #'   of your own is stored without its rows, and refused if it cannot predict without them.
@@ -29,45 +32,65 @@
 #' margin_policy(trial, threshold_rules(), margin = 1, refine = "cells")
 #' @export
 margin_policy <- function(study, rules = tree_rules(), margin, refine = "cate", split = NULL,
-                          learner = "additive", delta = 0.05, constant = 1) {
+                          learner = "additive", delta = 0.05, constant = 1, regularize = TRUE) {
   check_study(study)
   rules <- bind_rules(rules, study)
   rlang::check_required(margin)
   check_positive(margin)
   check_choice(refine, c("cate", "cells"))
   check_learner(learner)
+  check_flag(regularize)
+  regularize <- all(regularize, is.null(split), missing(delta), missing(constant))
   radius <- near_optimal_settings(delta, constant)
   names <- rule_names(rules, study$x)
   if (refine == "cells") check_few_cells(study$x, names)
-  parts <- draw_split(study, c(1, 1, 1), split)
+  parts <- if (!regularize) draw_split(study, c(1, 1, 1), split)
   scores <- study_scores(study)
+  settle <- function(rows, effect, otherwise, columns = names) {
+    if (length(rows) < min_rows_per_arm) return(otherwise)
+    remainder <- c(study_rows(study, rows), list(effect = effect[rows]))
+    if (length(columns) == 0) return(leaf(as.double(sum(remainder$weights * effect[rows]) > 0)))
+    if (refine == "cells") return(refine_by_cells(remainder, columns, otherwise))
+    refine_by_effect(remainder, columns, learner)
+  }
+  found <- if (regularize) {
+    supported_margin_rule(study, rules, scores, margin, settle)
+  } else {
+    published_margin_rule(study, rules, scores, margin, settle, parts, radius)
+  }
+  arguments <- c(if (!regularize) radius[c("delta", "constant")], list(
+    rules = rules, margin = margin, refine = refine, regularize = regularize,
+    learner = self_contained(learner, study_size(study))
+  ))
+  details <- c(
+    list(margin = margin, refine = refine, share_refined = mean(study$weights * found$open)),
+    constraint_details(found), evidence_details(study, scores, regularize)
+  )
+  new_policy("margin_policy", arguments, study, found$rule, found$exact, scores, details)
+}
+
+# Algorithm 2. `settle(rows, effect, otherwise)` learns the rule for the rows left `open`.
+published_margin_rule <- function(study, rules, scores, margin, settle, parts, radius) {
   early <- which(parts < 3)
   stage <- first_stage(
     study_rows(study, early), rules, lapply(scores, `[`, early), parts[early], radius
   )
   found <- second_stage(stage, margin / 2)
-  abstains <- rule_actions(where_agreed(found$first, found$second), study$x) == abstain
-  last <- which(parts == 3 & abstains)
-  remainder <- list(
-    x = frame_rows(study$x, last), effect = scores$effect[last], weights = study$weights[last],
-    cluster = study$cluster[last]
-  )
-  refined <- if (length(last) < min_rows_per_arm) {
-    found$first
-  } else if (refine == "cells") {
-    refine_by_cells(remainder, names, found$first)
-  } else {
-    refine_by_effect(remainder, names, learner)
-  }
-  arguments <- list(
-    rules = rules, margin = margin, refine = refine, delta = delta, constant = constant,
-    learner = self_contained(learner, study_size(study))
-  )
-  details <- list(margin = margin, refine = refine, share_refined = mean(study$weights * abstains))
-  new_policy(
-    "margin_policy", arguments, study, where_agreed(found$first, found$second, refined),
-    found$exact, scores, c(details, found$details)
-  )
+  found$open <- rule_actions(found$rule, study$x) == abstain
+  refined <- settle(which(parts == 3 & found$open), scores$effect, found$first)
+  replace(found, "rule", list(resolve_leaves(found$rule, refined)))
+}
+
+supported_margin_rule <- function(study, rules, scores, margin, settle) {
+  target <- search_target(study, rules, scores$effect, regularize = TRUE)
+  found <- direct_search(study, target)(margin / 2)
+  found$open <- rule_actions(found$rule, study$x) == abstain
+  gains <- row_shares(study) * target$effect
+  arm <- leaf(as.double(sum(gains[found$open]) > 0))
+  refined <- settle(which(found$open), target$effect, arm, rule_names(target$rules, study$x))
+  rule <- simplify_rule(resolve_leaves(found$rule, refined))
+  worth <- function(actions) sum(gains * actions)
+  replace(found, "rule", list(prune_rule(rule, study$x, worth, target$penalty)))
 }
 
 # With about one row a cell, the rule would be noise, and a list of the training rows too.
@@ -82,7 +105,6 @@ check_few_cells <- function(x, names) {
 }
 
 refine_by_cells <- function(remainder, names, otherwise) {
-  if (length(names) == 0) return(leaf(as.double(sum(remainder$weights * remainder$effect) > 0)))
   columns <- frame_columns(remainder$x, names)
   keys <- cell_keys(columns)
   gain <- cluster_sums(remainder$weights * remainder$effect, keys)

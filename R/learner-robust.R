@@ -18,15 +18,14 @@
 #' @examplesIf requireNamespace("speff2trial", quietly = TRUE)
 #' data(ACTG175, package = "speff2trial")
 #' trial <- policy_study(cd420 ~ age + cd40 + cd80, ACTG175, "treat", propensity = 0.75)
-#' set.seed(1)
 #' summary(robust_policy(trial, threshold_rules(), radius = 40))
 #' @export
-robust_policy <- function(study, rules = tree_rules(), radius, ...) {
+robust_policy <- function(study, rules = tree_rules(), radius, ..., regularize = TRUE) {
   check_study(study)
   rlang::check_required(radius)
   check_number(radius, min = 0)
   if ("bonus" %in% ...names()) refuse("{.arg radius} sets the bonus, so give no {.arg bonus}.")
-  fit <- abstaining_policy(study, rules, bonus = radius / 2, ...)
+  fit <- abstaining_policy(study, rules, bonus = radius / 2, ..., regularize = regularize)
   actions <- held_out_actions(fit, study)
   at_worst <- new_estimand(actions, control = 1, extra = -radius * pmax(actions, 1 - actions))
   worst <- held_out_mean(study, interval_scores(study), at_worst)

@@ -21,7 +21,7 @@ abstention_candidates <- function(train, setup) {
   grid <- setup$grid %||% (c(0, 0.01, 0.05, 0.1, 0.2) * weighted_sd(study$y, study$weights))
   lapply(sort(grid), function(bonus) {
     found <- second_stage(stage, bonus)
-    found$rule <- where_agreed(found$first, found$second, setup$baseline$rule)
+    found$rule <- resolve_leaves(found$rule, setup$baseline$rule)
     new_candidate(grid_label("bonus", bonus), found)
   })
 }
@@ -69,10 +69,11 @@ anchored_candidates <- function(train, setup) {
   effects <- list(scores = train$effect)
   if (train$study$scores == "dr") effects <- c(list(model = fitted_effect(train$study)), effects)
   tolls <- toll_grid(train, setup, effects$scores - (effects$model %||% 0), c(0, 2))
+  search <- function(x, gains) best_rule(setup$rules, x, gains)
   unlist(recursive = FALSE, lapply(names(effects), function(source) {
     effect <- cautious_effect(train, effects[[source]])
     lapply(tolls, function(toll) {
-      found <- amend_baseline(train, setup, tolled(train, effect, toll))
+      found <- amend_baseline(train, setup, tolled(train, effect, toll), search)
       new_candidate(grid_label(paste0(source, ", toll"), toll), found)
     })
   }))
@@ -86,11 +87,11 @@ fitted_effect <- function(study) {
 
 # Searches the rows of each of the baseline's decisions apart, so that the baseline itself is
 # always within reach, whether or not the class holds it.
-amend_baseline <- function(train, setup, gains) {
+amend_baseline <- function(train, setup, gains, search) {
   actions <- sort(unique(train$actions))
   found <- lapply(actions, function(action) {
     rows <- train$actions == action
-    best <- best_rule(setup$rules, frame_rows(train$study$x, rows), gains[rows])
+    best <- search(frame_rows(train$study$x, rows), gains[rows])
     if (best$value <= action * sum(gains[rows])) best$rule <- leaf(action)
     best
   })

@@ -12,19 +12,22 @@ training_part <- function(study, rows, actions, outcome_range) {
 }
 
 # With known propensities, models from the training rows leave the test scores independent and
-# unbiased. Estimated ones leave a bias, which shrinks when the models see more rows.
+# unbiased. Estimated ones leave a bias, which shrinks when the models see more rows. With
+# `rows = NULL` all rows are tested, and the models are cross-fitted.
 testing_part <- function(study, rows, actions, outcome_range) {
   if (study$scores == "given") {
     # The guard needs outcome models, which a study fits beside supplied effects.
     study$given_scores <- study$given_scores %*% c(-1, 1)
     study$scores <- "effects"
   }
+  limits <- outcome_range %||% range(study$y)
+  if (is.null(rows)) return(new_part(study, interval_scores(study), actions, limits))
   scores <- if (is.null(study$propensity)) {
     lapply(interval_scores(study), `[`, rows)
   } else {
     study_scores(study, rows, train = seq_along(actions)[-rows])
   }
-  new_part(study_rows(study, rows), scores, actions[rows], outcome_range %||% range(study$y))
+  new_part(study_rows(study, rows), scores, actions[rows], limits)
 }
 
 new_part <- function(study, scores, actions, outcome_range) {

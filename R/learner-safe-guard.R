@@ -7,21 +7,21 @@
 # carries the variance: E[harm^3] / E[harm^2]. That is the worst value when harm has one size, and
 # otherwise at least twice what it takes to cancel the error that skewness leaves in the bootstrap.
 
-# Returns function(change, critical). The training rows only help to size the added unit.
+# Returns function(change, critical). The training rows, if any, only help to size the added unit.
 guarded_bound <- function(train, test) {
-  both <- function(get) c(get(train), get(test))
+  both <- function(get) c(if (!is.null(train)) get(train), get(test))
   weights <- both(function(part) part$study$weights)
   cluster <- both(function(part) part$study$cluster)
   overlap <- both(function(part) part$overlap)
   sizes <- cluster_sums(weights, cluster)
-  tested <- seq_along(sizes) > count_units(train$study)
+  tested <- seq_along(sizes) > length(sizes) - count_units(test$study)
   whole <- assigned_whole(both(function(part) part$study$treated), cluster)
   redrawn <- redrawn_harm(
     both(function(part) part$residual), both(function(part) part$propensity), weights,
     if (whole) cluster, is_rate = !is.null(two_levels(both(function(part) part$study$y)))
   )
   function(change, critical) {
-    gains <- c(row_gains(train, change$train), row_gains(test, change$test))
+    gains <- c(if (!is.null(train)) row_gains(train, change$train), row_gains(test, change$test))
     totals <- cluster_sums(weights * gains, cluster)
     shortfall <- sizes * sum(totals) / sum(sizes) - totals
     moved <- c(change$train, change$test) * overlap

@@ -9,36 +9,45 @@ candidate_table <- function(candidates, changes, test) {
     share_changed = each(function(change) mean(weights * (change$test != 0))),
     rows_changed = each(function(change) sum(change$test != 0), integer(1)),
     rows_without_overlap = each(function(change) sum(change$test[!test$overlap] != 0), integer(1)),
-    estimate = each(function(change) mean(weights * row_gains(test, change$test)))
+    estimate = each(function(change) mean(weights * row_gains(test, change$test))),
+    test_rows = rep(study_size(test$study), length(changes)),
+    bound_over_arm = rep(NA_real_, length(changes))
   ))
 }
 
 # Algorithm 3 stops at the first candidate that passes. Otherwise the best bound speaks, unless it
-# is the empty 0 of a candidate that only repeats the baseline.
+# is the empty 0 of a candidate that only repeats the baseline. Where a single arm has passed, a
+# targeted rule goes before it if it is shown to beat that arm, and after it if not.
 reported_candidate <- function(results, method) {
-  passed <- which(results$lower_bound > 0)
-  if (method == "abstention" && length(passed) > 0) return(passed[1])
-  order(!results$differs, -results$lower_bound)[1]
+  passed <- results$lower_bound > 0
+  if (method == "abstention" && any(passed)) return(which(passed)[1])
+  standing <- ifelse(is.na(results$bound_over_arm), 0, 2 * (passed & results$bound_over_arm > 0) - 1)
+  order(-standing, !results$differs, -results$lower_bound)[1]
 }
 
-new_safe_policy <- function(study, setup, candidates, results, train, test) {
+# `tested` is list(candidates, results, scores).
+new_safe_policy <- function(study, setup, tested, heterogeneity) {
   baseline <- setup$baseline
+  results <- tested$results
   reported <- reported_candidate(results, setup$method)
   certified <- results$lower_bound[reported] > 0
-  rule <- if (certified) candidates[[reported]]$rule else baseline$rule
-  results$reported <- seq_along(candidates) == reported
-  results$rule <- lapply(candidates, `[[`, "rule")
+  results$reported <- seq_len(nrow(results)) == reported
+  results$rule <- lapply(tested$candidates, `[[`, "rule")
+  rule <- if (certified) results$rule[[reported]] else baseline$rule
+  study$x <- frame_with(study$x, baseline$specs)
   changes <- describe_changes(rule, baseline, study)
-  details <- list(
-    method = setup$method, delta = setup$delta, certified = certified,
-    lower_bound = results$lower_bound[reported], estimate = results$estimate[reported],
-    share_changed = sum(changes$share), candidates = length(candidates),
-    test_rows = study_size(test$study)
+  adopted <- if (is_leaf(simplify_rule(rule))) "single arm" else "targeted rule"
+  details <- c(
+    list(method = setup$method, delta = setup$delta, certified = certified),
+    results[reported, c("lower_bound", "estimate")],
+    list(share_changed = sum(changes$share), candidates = nrow(results)),
+    results[reported, c("test_rows", "bound_over_arm")],
+    list(verdict = if (certified) adopted else "baseline", regularize = setup$regularize),
+    heterogeneity_p = heterogeneity
   )
-  scores <- Map(c, train[c("propensity", "overlap")], test[c("propensity", "overlap")])
-  exact <- all(vapply(candidates, `[[`, logical(1), "exact"))
+  exact <- all(vapply(tested$candidates, `[[`, logical(1), "exact"))
   fit <- new_policy(
-    "safe_policy", setup, study, rule, exact, scores, details, baseline_fallback(baseline),
+    "safe_policy", setup, study, rule, exact, tested$scores, details, baseline_fallback(baseline),
     candidates = results, changes = changes
   )
   fit$specs <- study$x$specs[union(names(fit$specs), names(baseline$specs))]

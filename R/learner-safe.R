@@ -1,19 +1,34 @@
 #' Test whether a new rule beats the current one
 #'
-#' Learns candidate rules on one part of the rows and tests them against `baseline` on the other.
-#' The verdict is either to adopt a rule, with a lower bound on what it gains, or to keep the
-#' baseline. The chance of adopting a rule that is no better than the baseline is at most `delta`.
-#' Keeping the baseline is not evidence that no better rule exists.
+#' Tests candidate rules against `baseline`. The verdict is to keep the baseline, to adopt one arm
+#' for everyone, or to adopt a targeted rule, with a lower bound on what the change gains. The
+#' chance of adopting a rule that is no better than the baseline is at most `delta`. Keeping the
+#' baseline is not evidence that no better rule exists.
 #'
-#' The promise covers one call. Calling again with other seeds, classes or methods until a rule
-#' passes breaks it.
+#' The promise covers one call, and neither the seed nor the order of the rows changes its verdict.
+#' Calling again with other classes, methods or splits until a rule passes breaks it.
 #'
-#' @section Methods:
-#' * `"anchored"` learns on two fifths of the rows. It charges a toll for each override of the
-#'   baseline, and for each toll searches both the scores and the outcome models' fitted effects. It
-#'   returns the candidate with the best bound. The rows that the baseline treats and those it does
-#'   not are searched apart, so the result is the baseline amended by a rule of the class on each
-#'   side.
+#' @section The default procedure:
+#' Rules that are fixed in advance need no rows to learn from, so they are tested on all rows. These
+#' are the two single arms, with half of `delta`, or the members of [finite_rules()], with all of it.
+#'
+#' The other half tests one learned rule, which keeps only the splits that the data supports; see
+#' [welfare_policy()]. It is a rule of the class, or the baseline amended by one on each side. It is
+#' learned on three quarters of the rows, in growing batches, and each step is valued on all the
+#' rows that it has not seen. So nine tenths of the rows take part in its test. This is the cram
+#' method of Jia, Imai and Li.
+#'
+#' A targeted rule is adopted only if it is shown to beat the baseline, and also every single arm
+#' that has passed.
+#'
+#' @section Other methods:
+#' These learn candidates on one part of the rows and test them on the other. They are never
+#' regularised, and make no comparison with a single arm.
+#'
+#' * `"anchored"` with `regularize = FALSE` learns on two fifths of the rows. It charges a toll for
+#'   each override of the baseline, and for each toll searches both the scores and the outcome
+#'   models' fitted effects, on each side of the baseline apart. It returns the candidate with the
+#'   best bound.
 #' * `"abstention"` is Algorithm 3 of the paper: an abstaining policy for each bonus of a grid,
 #'   which follows the baseline where it abstains. It returns the first that passes.
 #' * `"ewm"` tests the one rule that did best on the training part.
@@ -32,9 +47,9 @@
 #' of arm and outcome, and the test uses doubly robust scores even if the study asks for IPW. A
 #' changed row that lacks overlap is counted at its worst, and never in a candidate's favour.
 #'
-#' No outcome of the test part reaches a candidate. Scores that you gave to [policy_study()] come
-#' from models that saw every row, so they are used for the test only, and candidates learn from the
-#' study's own `learner`.
+#' A rule is never valued on rows that it was learned from. Scores that you gave to [policy_study()]
+#' come from models that saw every row, so they are used for the test only, and candidates learn from
+#' the study's own `learner`.
 #'
 #' @inheritParams welfare_policy
 #' @param baseline The current rule: one arm's label, a one-sided formula or a function of the data
@@ -42,22 +57,26 @@
 #'   It should not have been learned from this study's rows.
 #' @param method `"anchored"`, `"abstention"`, `"ewm"`, `"hcpi_t"` or `"hcpi_ci"`.
 #' @param delta The largest chance of a false certificate, as one number above 0 and below 0.5.
-#' @param split Each row's part, as a numeric vector: 1 to learn from and 2 to test on. `NULL` draws
-#'   the parts, stratified by arm and keeping clusters whole.
+#' @param split Each row's part, as a numeric vector: 1 to learn from and 2 to test a learned rule
+#'   on. `NULL` deals the rows out, stratified by arm and keeping clusters whole.
 #' @param test `"guarded"`, or `"normal"` to replicate the paper's bound with Bonferroni's
 #'   correction. The HCPI methods have their own bounds.
-#' @param grid The tolls or bonuses to try, as a numeric vector in the outcome's units. `NULL`
-#'   scales them by the training part: bonuses by the outcome's standard deviation, and tolls by the
-#'   standard error of the mean effect.
+#' @param grid The tolls or bonuses to try, as a numeric vector in the outcome's units. `NULL` is no
+#'   toll in the default procedure. The other methods scale them by the training part: bonuses by
+#'   the outcome's standard deviation, and tolls by the standard error of the mean effect.
 #' @param outcome_range The lowest and highest possible outcome, as two numbers, for `"hcpi_ci"` and
 #'   for rows that lack overlap. `NULL` takes the range that was observed.
 #' @return A fitted policy; see [safepolicy_fit] for its methods. It is the rule that was tested if
-#'   one passed, and otherwise the baseline. `glance()` has `certified`, and the `lower_bound` and
-#'   `estimate` of the gain of the adopted candidate, or else of the one with the best bound. A gain
-#'   is an improvement net of cost, so it is positive for a better rule even where a lower outcome
-#'   is better, and `certified` is `lower_bound > 0`. The fit's `candidates` and `changes` are data
-#'   frames of the rules tested and of the groups whose arm changes.
+#'   one passed, and otherwise the baseline. `glance()` has the `verdict` (`"baseline"`,
+#'   `"single arm"` or `"targeted rule"`), `certified`, and the `lower_bound` and `estimate` of the
+#'   gain of the adopted candidate, or else of the one with the best bound. `bound_over_arm` is a
+#'   targeted rule's lower bound over the single arms that passed, or `NA`. A gain is an improvement
+#'   net of cost, so it is positive for a better rule even where a lower outcome is better, and
+#'   `certified` is `lower_bound > 0`. The fit's `candidates` and `changes` are data frames of the
+#'   rules tested and of the groups whose arm changes.
 #' @references Sawarni, Jin, Whitehouse and Syrgkanis (2026). Policy learning with abstention.
+#'
+#' Jia, Imai and Li (2024). The cram method for efficient simultaneous learning and evaluation.
 #'
 #' Thomas, Theocharous and Ghavamzadeh (2015). High confidence policy improvement. *ICML*.
 #' @family learners
@@ -67,39 +86,50 @@
 #' trial <- policy_study(cd420 ~ age + wtkg + karnof + cd40 + cd80,
 #'   data = ACTG175, treatment = "treat", propensity = 0.75
 #' )
-#' set.seed(1)
 #' fit <- safe_policy(trial, baseline = ~ cd40 < 350)
 #' summary(fit)
 #' glance(fit)
 #' @export
 safe_policy <- function(study, baseline, rules = tree_rules(), method = "anchored", delta = 0.05,
-                        split = NULL, test = "guarded", grid = NULL, outcome_range = NULL) {
+                        split = NULL, test = "guarded", grid = NULL, outcome_range = NULL,
+                        regularize = TRUE) {
   check_study(study)
   if (missing(baseline)) refuse("Give {.arg baseline}: the rule in use today, such as an arm.")
   check_safety_settings(method, delta, test, grid, outcome_range, study)
+  check_flag(regularize)
   setup <- list(
     baseline = bind_baseline(baseline, study), rules = bind_rules(rules, study), method = method,
-    delta = delta, test = test, grid = grid, outcome_range = outcome_range
+    delta = delta, test = test, grid = grid, outcome_range = outcome_range,
+    regularize = regularize && method == "anchored"
   )
-  recipe <- safety_recipe(method, test)
+  run <- if (setup$regularize) test_in_order else test_on_split
+  tested <- run(study, setup, study_actions(setup$baseline, study), split)
+  shared <- setup$regularize && !is.null(study$propensity) # the scores are heterogeneity_test()'s
+  scores <- if (shared) tested$scores else study_scores(study)
+  new_safe_policy(study, setup, tested, heterogeneity_p(study, scores))
+}
+
+# The papers' procedure: candidates from one part of the rows, tested on the other.
+test_on_split <- function(study, setup, actions, split) {
+  recipe <- safety_recipe(setup$method, setup$test)
   parts <- draw_split(study, recipe$shares, split)
   rows <- list(train = which(parts == 1), test = which(parts == 2))
-  actions <- study_actions(setup$baseline, study)
   test_units <- count_test_units(study, rows$test)
-  train <- training_part(study, rows$train, actions, outcome_range)
+  train <- training_part(study, rows$train, actions, setup$outcome_range)
   candidates <- recipe$propose(train, c(setup, test_units = test_units))
 
-  held_out <- testing_part(study, rows$test, actions, outcome_range)
-  study$x <- frame_with(study$x, setup$baseline$specs)
+  held_out <- testing_part(study, rows$test, actions, setup$outcome_range)
+  x <- frame_with(study$x, setup$baseline$specs)
   changes <- lapply(candidates, function(candidate) {
-    change <- rule_actions(candidate$rule, study$x, baseline_fallback(setup$baseline)) - actions
+    change <- rule_actions(candidate$rule, x, baseline_fallback(setup$baseline)) - actions
     lapply(rows, function(part) change[part])
   })
   results <- candidate_table(candidates, changes, held_out)
   bias <- vapply(changes, function(change) gain_bias(held_out, change$test), numeric(1))
-  bounds <- recipe$bound(train, held_out, changes, delta) - bias
+  bounds <- recipe$bound(train, held_out, changes, setup$delta) - bias
   results$lower_bound <- ifelse(results$differs, bounds, 0)
-  new_safe_policy(study, setup, candidates, results, train, held_out)
+  scores <- Map(c, train[c("propensity", "overlap")], held_out[c("propensity", "overlap")])
+  list(candidates = candidates, results = results, scores = scores)
 }
 
 safety_recipe <- function(method, test) {

@@ -41,8 +41,9 @@ second_stage <- function(stage, bonus) {
   second <- stage$second_shares > 0
   found <- best_rule_within(stage$rules, stage$x, gains, stage$set, stage$rule, rows = second)
   improves <- found$value > sum(stage$actions * gains) + 1e-12 * sum(abs(gains))
-  list(
-    first = stage$rule, second = if (improves) found$rule else stage$rule,
-    exact = stage$exact && found$exact, details = constraint_details(found)
-  )
+  second <- if (improves) found$rule else stage$rule
+  c(found[c("binding", "bound", "value")], list(
+    first = stage$rule, second = second, rule = where_agreed(stage$rule, second),
+    exact = stage$exact && found$exact
+  ))
 }

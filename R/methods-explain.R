@@ -17,16 +17,30 @@ value_pointer <- "Use policy_value() to estimate what this policy is worth."
 
 #' @export
 policy_explanation.welfare_policy <- function(policy) {
-  budget <- policy$details$budget
-  cap <- if (!is.null(budget)) sprintf(" that treat at most %s of the study", format_share(budget))
-  c(
+  details <- policy$details
+  cap <- if (isTRUE(details$budget >= 0)) {
     paste0(
-      "Of the rules searched", cap, ", this one did best on these rows. That alone does not show ",
-      "that the groups really differ.",
-      if (isFALSE(policy$details$binding)) " The cap made no difference."
-    ),
-    value_pointer
-  )
+      "At most ", format_share(details$budget), " of the study may be treated.",
+      if (isFALSE(details$binding)) " The cap made no difference.",
+      if (isTRUE(details$binding && details$heterogeneity_p >= 0.05)) {
+        " The rule rations treatment, and may choose no better than a lottery."
+      }
+    )
+  }
+  c(describe_support(policy), cap, value_pointer)
+}
+
+# Whether there is anything to personalise, and what the policy's splits rest on.
+describe_support <- function(policy) {
+  p <- policy$details$heterogeneity_p
+  basis <- if (!isTRUE(policy$details$regularize)) {
+    "The search was not regularised, so a split does not show that the groups really differ."
+  } else if (is_leaf(policy$rule)) {
+    "No split was worth making, so everyone gets the same advice."
+  } else if (isTRUE(p >= 0.05) && !isTRUE(policy$details$binding)) {
+    "The splits are a best guess on modest evidence; safe_policy() tests whether they pay."
+  }
+  paste(c(describe_heterogeneity(p), basis), collapse = " ")
 }
 
 #' @export
@@ -40,19 +54,28 @@ policy_explanation.abstaining_policy <- function(policy) {
     ),
     format_amount(bonus), policy$study$outcome, format_amount(2 * bonus)
   )
-  c(paste(terms, describe_abstention(policy)), value_pointer)
+  c(describe_support(policy), terms, describe_abstention(policy), value_pointer)
 }
 
 describe_abstention <- function(policy) {
   if (!abstain %in% leaf_actions(policy$rule)) {
-    return("The search found no such group, which does not show that there is none.")
+    return("The search found no group that close, which does not show that there is none.")
   }
-  if (policy$details$method == "direct") {
-    return("Where this policy abstains, moving the effect by that much flips the choice.")
-  }
-  paste(
-    "Where this policy abstains, half of the rows chose an arm, and the other half",
-    "did not confirm that it is better by that much."
+  groups <- policy[["abstentions"]]
+  amounts <- function(name) vapply(groups[[name]], format_amount, character(1))
+  findings <- c("about equal" = "the arms are about equal", "not known" = "the better arm is not known")
+  c(
+    sprintf(
+      "%s, %s: the effect on these rows is %s (95%% interval %s to %s).",
+      ifelse(groups$rule == "everyone", "For everyone", paste("Where", groups$rule)),
+      findings[groups$reason], amounts("effect"), amounts("conf.low"), amounts("conf.high")
+    ),
+    if (policy$details$method == "two_stage") {
+      paste(
+        "Where this policy abstains, half of the rows chose an arm, and the other half did not",
+        "confirm that it is better by twice the bonus."
+      )
+    }
   )
 }
 
@@ -70,7 +93,7 @@ policy_explanation.robust_policy <- function(policy) {
     details[c("worst_case", "worst_case_low", "worst_case_high")], format_amount, character(1), 4
   )
   c(
-    paste(terms, describe_abstention(policy)),
+    describe_support(policy), terms, describe_abstention(policy),
     sprintf(
       "Under the worst such shift, mean %s is %s (95%% interval %s to %s, cross-validated).",
       policy$study$outcome, worst[1], worst[2], worst[3]
@@ -82,13 +105,20 @@ policy_explanation.robust_policy <- function(policy) {
 policy_explanation.margin_policy <- function(policy) {
   details <- policy$details
   how <- c(cate = "a model of treatment's benefit", cells = "the better arm in each cell")
+  steps <- if (isTRUE(details$regularize)) {
+    c("The first step", "the second")
+  } else {
+    c("Two thirds of the rows", "the last third")
+  }
   c(
+    describe_support(policy),
     sprintf(
       paste(
-        "This assumes that no one's effect is within %s of zero. Two thirds of the rows left the",
-        "choice open for %s of the study, and the last third settled it by %s."
+        "This assumes that no one's effect is within %s of zero. %s left the choice open for %s of",
+        "the study, and %s settled it by %s."
       ),
-      format_amount(details$margin), format_share(details$share_refined), how[[details$refine]]
+      format_amount(details$margin), steps[1], format_share(details$share_refined), steps[2],
+      how[[details$refine]]
     ),
     value_pointer
   )
@@ -108,7 +138,8 @@ describe_search <- function(policy) {
   }
   limited <- isTRUE(policy$details$binding) && is.null(policy$details$budget)
   paste0(
-    "Search: ", format(policy$arguments$rules), ". ", proof,
+    "Search: ", format(policy$arguments$rules),
+    if (isTRUE(policy$details$regularize)) ", regularised", ". ", proof,
     if (limited) " The near-optimal set limited the second stage."
   )
 }

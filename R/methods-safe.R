@@ -9,7 +9,7 @@ describe_verdict <- function(policy) {
   details <- policy$details
   if (details$certified) {
     return(sprintf(
-      "Adopt this rule. With %s confidence it gains at least %s over the baseline: %s.",
+      "%s With %s confidence it gains at least %s over the baseline: %s.", describe_adoption(policy),
       format_confidence(policy), format_bound(details$lower_bound), describe_gain(policy$study)
     ))
   }
@@ -22,6 +22,24 @@ describe_verdict <- function(policy) {
     "The search found no rule worth testing against it."
   }
   paste("Keep the baseline.", finding, "This is not evidence that no better rule exists.")
+}
+
+describe_adoption <- function(policy) {
+  if (!is_leaf(policy$rule) || policy$rule$action == abstain) return("Adopt this targeted rule.")
+  study <- policy$study
+  sprintf("Adopt one arm for everyone: %s = %s.", study$treatment, study$labels[policy$rule$action + 1])
+}
+
+# How targeting fared against giving everyone one arm, which only the default test asks.
+describe_targeting <- function(policy) {
+  details <- policy$details
+  if (!isTRUE(details$regularize) || !details$certified) return(NULL)
+  if (is_leaf(policy$rule)) return("No targeted rule was shown to be better than this arm.")
+  if (is.na(details$bound_over_arm)) return("No single arm was shown to beat the baseline.")
+  sprintf(
+    "A single arm also beats the baseline, and this rule gains at least %s over that arm.",
+    format_bound(details$bound_over_arm)
+  )
 }
 
 format_confidence <- function(policy) paste0(format(100 * (1 - policy$details$delta)), "%")
@@ -44,7 +62,8 @@ describe_gain <- function(study) {
 policy_blocks.safe_policy <- function(policy) {
   certified <- policy$details$certified
   c(
-    change_blocks(policy), list(if (certified) "The new rule in full:" else "The baseline:"),
+    wrap_paragraphs(describe_targeting(policy)), change_blocks(policy),
+    list(if (certified) "The new rule in full:" else "The baseline:"),
     rule_blocks(policy), wrap_paragraphs(safety_caveats(policy))
   )
 }
@@ -52,11 +71,9 @@ policy_blocks.safe_policy <- function(policy) {
 change_blocks <- function(policy) {
   changes <- policy$changes
   lapply(split(changes, list(changes$from, changes$to), drop = TRUE), function(own) {
-    before <- c("does not treat", "abstains on", "treats")[2 * own$from[1] + 1]
-    after <- c("Leave untreated", "Abstain on", "Treat")[2 * own$to[1] + 1]
     heading <- sprintf(
-      "Change: %s these, whom the baseline %s (%s of the study)",
-      tolower(after), before, format_share(sum(own$share))
+      "Change from \"%s\" to \"%s\": %s of the study", action_name(own$from[1], policy),
+      action_name(own$to[1], policy), format_share(sum(own$share))
     )
     c(strwrap(heading, report_width()), share_lines(own$share, own$rule))
   })
@@ -93,16 +110,14 @@ safety_caveats <- function(policy) {
 policy_explanation.safe_policy <- function(policy) {
   details <- policy$details
   reported <- policy$candidates[policy$candidates$reported, ]
-  design <- sprintf(
-    "Method \"%s\" learned %s from %s rows, for a test on the other %s.", details$method,
-    cli::pluralize("{details$candidates} candidate{?s}"),
-    format_amount(policy$study$rows - details$test_rows), format_amount(details$test_rows)
-  )
-  if (!reported$differs) return(design)
+  design <- describe_test_design(policy)
+  heterogeneity <- describe_heterogeneity(details$heterogeneity_p)
+  if (!reported$differs) return(c(heterogeneity, design))
   result <- sprintf(
-    "The %s changes the arm of %s test rows, for an estimated gain of %s%s.",
+    "The %s changes the arm of %s %s, for an estimated gain of %s%s.",
     if (details$certified) "adopted rule" else "one with the best bound",
-    format_amount(reported$rows_changed), format_amount(details$estimate),
+    format_amount(reported$rows_changed), if (isTRUE(details$regularize)) "rows" else "test rows",
+    format_amount(details$estimate),
     if (details$certified) "; passing a test flatters an estimate, so plan on the bound" else ""
   )
   blind <- if (reported$rows_without_overlap > 0) {
@@ -112,7 +127,25 @@ policy_explanation.safe_policy <- function(policy) {
     )
   }
   c(
-    paste(c(design, result, blind), collapse = " "),
-    "The confidence covers one test. Trying other seeds or settings until a rule passes voids it."
+    heterogeneity, paste(c(design, result, blind), collapse = " "),
+    "The confidence covers one test. Trying other settings until a rule passes voids it."
   )
+}
+
+describe_test_design <- function(policy) {
+  details <- policy$details
+  rows <- policy$study$rows
+  if (!isTRUE(details$regularize)) {
+    return(sprintf(
+      "Method \"%s\" learned %s from %s rows, for a test on the other %s.", details$method,
+      cli::pluralize("{details$candidates} candidate{?s}"),
+      format_amount(rows - details$test_rows), format_amount(details$test_rows)
+    ))
+  }
+  tested <- policy$candidates$test_rows
+  fixed <- cli::pluralize("{sum(tested == rows)} fixed rule{?s} {?was/were}")
+  learned <- if (any(tested < rows)) {
+    sprintf(" and one learned rule on %s that it had not yet seen", format_amount(min(tested)))
+  }
+  paste0(fixed, " tested on all ", format_amount(rows), " rows", if (!is.null(learned)) ",", learned, ".")
 }

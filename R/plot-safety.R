@@ -4,9 +4,9 @@ plot_safety <- function(fit) {
   candidates <- safety_rows(fit)
   by_status <- function(values) stats::setNames(values, levels(candidates$status))
   caption <- c(
-    "Dots are estimates from", format_amount(fit$details$test_rows), "test rows, and bars are",
-    format_confidence(fit), "lower bounds.",
-    "A candidate passes if its bar is to the right of the dashed line."
+    "Dots are estimates, and bars are", format_confidence(fit), "lower bounds that hold together.",
+    "A candidate passes if its bar is to the right of the dashed line.",
+    describe_targeting(fit)
   )
   gain <- paste("Gain over the baseline:", gain_word(fit$study), "in mean", fit$study$outcome)
   ggplot2::ggplot(candidates, column_aes(y = "label", colour = "status")) +
@@ -37,7 +37,8 @@ safety_rows <- function(fit) {
 
 safety_title <- function(fit) {
   if (!fit$details$certified) return("Keep the baseline: no candidate was shown to be better")
-  paste("Adopt the new rule: it gains at least", format_bound(fit$details$lower_bound))
+  adopted <- if (is_leaf(fit$rule)) "one arm for everyone" else "the targeted rule"
+  sprintf("Adopt %s: it gains at least %s", adopted, format_bound(fit$details$lower_bound))
 }
 
 gain_word <- function(study) if (study$sign > 0) "rise" else "fall"

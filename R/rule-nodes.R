@@ -35,11 +35,16 @@ graft <- function(rule, replacement) {
   branch(rule$test, graft(rule$yes, replacement), graft(rule$no, replacement))
 }
 
-# Follows two rules where they agree, and `otherwise` where they do not.
-where_agreed <- function(first, second, otherwise = leaf(abstain)) {
+# Follows two rules where they agree, and abstains where they do not.
+where_agreed <- function(first, second) {
   graft(first, function(action) {
-    graft(second, function(other) if (other == action) leaf(action) else otherwise)
+    graft(second, function(other) leaf(if (other == action) action else abstain))
   })
+}
+
+# Follows `otherwise` where `rule` abstains.
+resolve_leaves <- function(rule, otherwise) {
+  graft(rule, function(action) if (action == abstain) otherwise else leaf(action))
 }
 
 # A rule, then each fallback to which a row that is still undecided falls through.

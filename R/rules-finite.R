@@ -29,6 +29,16 @@ finite_rules <- function(...) {
   new_rules("finite_rules", NULL, written = members, names = names(members))
 }
 
+listed_rules <- function(members) new_rules("finite_rules", NULL, members = members)
+
+single_arms <- function() listed_rules(list(leaf(0), leaf(1)))
+
+#' @export
+nested_classes.finite_rules <- function(rules) {
+  arms <- Filter(is_leaf, rules$members)
+  c(if (length(arms) > 0) list(listed_rules(arms)), list(rules))
+}
+
 #' @export
 bind_rules.finite_rules <- function(rules, study) {
   rules$members <- rules$members %||% Map(function(rule, name) {

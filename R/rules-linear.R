@@ -38,6 +38,14 @@ max_linear_cells <- 1e8
 #' @export
 best_rule.linear_rules <- function(rules, x, scores) search_freely(rules, x, scores)
 
+# The covariates enter in their order, one at a time at first and then in doubling steps.
+#' @export
+nested_classes.linear_rules <- function(rules) {
+  names <- rules$covariates
+  sizes <- unique(pmin(c(1:3, 2^(2:10)), length(names)))
+  c(list(single_arms()), lapply(sizes, function(size) with_covariates(rules, names[seq_len(size)])))
+}
+
 #' @export
 search_class.linear_rules <- function(rules, problem) {
   check_linear_size(frame_size(problem$x), rule_dimension(rules, problem$x) - 1)

@@ -33,6 +33,11 @@ max_listed_levels <- 20 # kMostListedCodes in src/search/condition.h
 best_rule.quadrant_rules <- function(rules, x, scores) search_freely(rules, x, scores)
 
 #' @export
+nested_classes.quadrant_rules <- function(rules) {
+  list(single_arms(), with_covariates(threshold_rules(), rules$covariates), rules)
+}
+
+#' @export
 search_class.quadrant_rules <- function(rules, problem) {
   check_listed_levels(problem$x$specs[rule_names(rules, problem$x)])
   simpler <- threshold_to_beat(problem)

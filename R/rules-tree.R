@@ -40,14 +40,36 @@ tree_rules <- function(covariates = NULL, depth = 2, min_leaf = NULL, time_limit
 leaf_minimum <- function(rules, x) rules$min_leaf %||% max(1, ceiling(sqrt(frame_size(x)) / 2))
 
 #' @export
-best_rule.tree_rules <- function(rules, x, scores) {
+best_rule.tree_rules <- function(rules, x, scores) best_penalised_rule(rules, x, scores, 0)
+
+#' @export
+best_penalised_rule.tree_rules <- function(rules, x, scores, penalty) {
+  best_tree(rules, x, cbind(0, scores, deparse.level = 0), c(0, 1), penalty)
+}
+
+# One tree with three decisions keeps the depth and the leaf minimum, which two laid over each other
+# do not.
+#' @export
+best_abstaining_rule.tree_rules <- function(rules, x, scores, bonuses, penalty) {
+  if (penalty == 0) return(NextMethod())
+  rewards <- cbind(0, scores, scores / 2 + bonuses, deparse.level = 0)
+  best_tree(rules, x, rewards, c(0, 1, abstain), penalty)
+}
+
+# `rewards` has a column for each of `actions`.
+best_tree <- function(rules, x, rewards, actions, penalty) {
   columns <- rule_columns(rules, x)
-  rewards <- matrix(c(numeric(length(scores)), scores), ncol = 2)
   found <- run_tree_search(
-    columns, rewards, rules$depth, leaf_minimum(rules, x), default_threads(), rules$time_limit
+    columns, rewards, rules$depth, leaf_minimum(rules, x), default_threads(), rules$time_limit,
+    penalty
   )
-  rule <- as_tree_rule(found$tree, x, names(columns), actions = c(0, 1))
+  rule <- as_tree_rule(found$tree, x, names(columns), actions)
   list(rule = rule, value = found$value, exact = found$exact)
+}
+
+#' @export
+nested_classes.tree_rules <- function(rules) {
+  lapply(seq(0, rules$depth), function(depth) replace(rules, "depth", depth))
 }
 
 #' @export

@@ -26,6 +26,8 @@ bind_rules.policy_rules <- function(rules, study) {
   rules
 }
 
+with_covariates <- function(rules, names) replace(rules, "covariates", list(names))
+
 # Sorted, so that ties between covariates do not depend on the order of the data's columns.
 rule_names <- function(rules, x) {
   available <- as.character(names(x$specs))

@@ -26,21 +26,23 @@
 #' @examplesIf requireNamespace("speff2trial", quietly = TRUE)
 #' data(ACTG175, package = "speff2trial")
 #' trial <- policy_study(cd420 ~ age + cd40 + cd80, ACTG175, "treat", propensity = 0.75)
-#' path <- bonus_path(trial, threshold_rules(), method = "direct", baseline = 1)
+#' path <- bonus_path(trial, threshold_rules(), baseline = 1)
 #' path
 #' plot(path)
 #' @export
-bonus_path <- function(study, rules = tree_rules(), bonuses = NULL, method = "two_stage",
-                       baseline = NULL, split = NULL, ...) {
+bonus_path <- function(study, rules = tree_rules(), bonuses = NULL, method = "direct",
+                       baseline = NULL, split = NULL, ..., regularize = TRUE) {
   check_study(study)
   rules <- bind_rules(rules, study)
   if (!is.null(bonuses)) bonuses <- as_grid(bonuses, "bonuses")
+  check_flag(regularize)
+  if (missing(method) && (...length() > 0 || !is.null(split))) method <- "two_stage"
   radius <- near_optimal_settings(...)
   parts <- abstention_split(study, method, split)
   other <- if (!is.null(baseline)) evaluated_rule(baseline, study, "baseline")
   scores <- interval_scores(study)
   bonuses <- bonuses %||% default_bonuses(study, rules, scores)
-  learner <- bonus_learner(rules, bonuses, parts, radius)
+  learner <- bonus_learner(rules, bonuses, parts, radius, regularize)
   found <- learn_without(study, sort(unique(study$fold)), learner)
   values <- path_values(study, scores, found, other, abstain)
   path <- data.frame(bonus = bonuses, share_abstain = values$share, values[-1])
@@ -78,12 +80,14 @@ bonus_path <- function(study, rules = tree_rules(), bonuses = NULL, method = "tw
 #' path
 #' plot(path)
 #' @export
-budget_path <- function(study, rules = tree_rules(), budgets = 0:10 / 10) {
+budget_path <- function(study, rules = tree_rules(), budgets = 0:10 / 10, regularize = TRUE) {
   check_study(study)
   rules <- bind_rules(rules, study)
   budgets <- as_grid(budgets, "budgets", max = 1)
+  check_flag(regularize)
+  learner <- budget_learner(rules, budgets, regularize)
   # No row is in fold 0, so the first result is learned from all of them.
-  found <- learn_without(study, c(0, sort(unique(study$fold))), budget_learner(rules, budgets))
+  found <- learn_without(study, c(0, sort(unique(study$fold))), learner)
   scores <- interval_scores(study)
   no_one <- list(actions = matrix(0, study_size(study)))
   values <- path_values(study, scores, found[-1], no_one, 1)
@@ -123,24 +127,21 @@ learn_without <- function(study, folds, learner) {
   })
 }
 
-bonus_learner <- function(rules, bonuses, parts, radius) {
-  list(rules, bonuses, parts, radius) # forced, so that a worker is not sent the caller's frame
+bonus_learner <- function(rules, bonuses, parts, radius, regularize) {
+  # Forced, so that a worker is not sent the caller's frame.
+  list(rules, bonuses, parts, radius, regularize)
   function(part, rows) {
     halves <- if (!is.null(parts)) draw_split(part, c(1, 1), parts[rows])
-    search <- abstention_search(part, rules, study_scores(part), halves, radius)
-    lapply(lapply(bonuses, search), function(found) {
-      list(rule = simplify_rule(where_agreed(found$first, found$second)), fallback = leaf(abstain))
+    search <- abstention_search(part, rules, study_scores(part), halves, radius, regularize)
+    lapply(bonuses, function(bonus) {
+      list(rule = simplify_rule(search(bonus)$rule), fallback = leaf(abstain))
     })
   }
 }
 
-budget_learner <- function(rules, budgets) {
-  list(rules, budgets)
-  function(part, rows) {
-    gains <- row_shares(part) * study_scores(part)$effect
-    free <- best_rule(rules, part$x, gains)
-    lapply(budgets, function(budget) best_rule_in_budget(rules, part, gains, budget, free))
-  }
+budget_learner <- function(rules, budgets, regularize) {
+  list(rules, budgets, regularize)
+  function(part, rows) lapply(budgets, budget_search(part, rules, study_scores(part), regularize))
 }
 
 # `found[[fold]][[point]]` holds a rule. Each point's share is of the rows that get `action`.

@@ -8,11 +8,12 @@ abstaining_policy(
   study,
   rules = tree_rules(),
   bonus = NULL,
-  method = "two_stage",
+  method = "direct",
   delta = 0.05,
   constant = 1,
   split = NULL,
-  nuisance_error = 0
+  nuisance_error = 0,
+  regularize = TRUE
 )
 }
 \arguments{
@@ -21,19 +22,24 @@ abstaining_policy(
 \item{rules}{A rule class, such as \code{\link[=tree_rules]{tree_rules()}}.}
 
 \item{bonus}{What deferring is worth, as one number of at least 0 in the outcome's units.
-\code{NULL} is 0.05 standard deviations of the outcome.}
+\code{NULL} is the standard error of the average effect, so that the policy abstains on effects
+too small for the whole study to tell from zero.}
 
-\item{method}{\code{"two_stage"} or \code{"direct"}.}
+\item{method}{\code{"direct"} or \code{"two_stage"}. If it is not given, any of \code{delta}, \code{constant},
+\code{split} and \code{nuisance_error} selects \code{"two_stage"}, as only that method has them.}
 
 \item{delta}{One number between 0 and 1: the chance of failure that sizes the near-optimal set.}
 
 \item{constant}{One number of at least 0 that scales the near-optimal set; the paper's \code{c}.}
 
-\item{split}{Each row's part, as a numeric vector of 1s and 2s. \code{NULL} draws two halves,
-stratified by arm and keeping clusters whole.}
+\item{split}{Each row's part, as a numeric vector of 1s and 2s. \code{NULL} deals two halves,
+stratified by arm and keeping clusters whole, as \code{\link[=policy_study]{policy_study()}} deals folds.}
 
 \item{nuisance_error}{One number of at least 0: the paper's bound \code{Err_DR} on the product of
 the nuisance models' errors, with the outcome scaled to a range of 1.}
+
+\item{regularize}{\code{TRUE} keeps only the structure that the data supports; see
+\code{\link[=welfare_policy]{welfare_policy()}}. \code{FALSE} maximises the scores themselves, as the papers do.}
 }
 \value{
 A fitted policy; see \link{safepolicy_fit} for its methods.
@@ -43,18 +49,24 @@ Learns a policy that treats, does not treat, or abstains. Abstaining is worth a 
 between the arms plus \code{bonus}, so it wins where the effect of treatment is within twice the
 bonus of zero. \code{\link[=bonus_path]{bonus_path()}} helps to choose the bonus.
 }
+\details{
+\code{summary()} gives the effect among the rows of each rule that abstains. It calls the arms "about
+equal" there if the 95\% interval lies within twice the bonus of zero, and otherwise says that the
+better arm is "not known". The fit holds this table as \code{abstentions}.
+}
 \section{Methods}{
 
-\code{"two_stage"} is Algorithm 1 of the paper with IPW scores and Algorithm 4 with any others. It
-learns a rule on one half of the rows. On the other half it learns a second rule, among those
-that are near-optimal on the first half, and abstains where the two differ. \code{glance()} says
-whether the near-optimal set limited the search (\code{binding}), whether the optimum is proven
-(\code{exact}), and if not, the most that a better second rule could add, in outcome units a row
-(\code{gap}). When the set binds, a tree's leaf minimum counts the rows of both halves.
+\code{"direct"} searches all rows at once. For trees it finds one tree with three decisions, which
+keeps the class's depth and leaf minimum. For other classes, and with \code{regularize = FALSE}, it
+learns one rule with the effect raised by twice the bonus and one with it lowered by as much, and
+abstains where they differ. It has no proven rate of regret.
 
-\code{"direct"} learns two rules on all rows, one with the effect raised by twice the bonus and one
-with it lowered by as much, and abstains where they differ. It draws no split and can abstain on
-both sides of a boundary, but it has no proven rate of regret.
+\code{"two_stage"} is Algorithm 1 of the paper with IPW scores and Algorithm 4 with any others, and is
+never regularised. It learns a rule on one half of the rows. On the other half it learns a second
+rule, among those that are near-optimal on the first half, and abstains where the two differ.
+\code{glance()} says whether the near-optimal set limited the search (\code{binding}), whether the optimum
+is proven (\code{exact}), and if not, the most that a better second rule could add, in outcome units a
+row (\code{gap}). When the set binds, a tree's leaf minimum counts the rows of both halves.
 
 See \code{vignette("methods", package = "safepolicy")} for the formulas.
 }
@@ -65,7 +77,6 @@ data(ACTG175, package = "speff2trial")
 trial <- policy_study(cd420 ~ age + wtkg + karnof + cd40 + cd80,
   data = ACTG175, treatment = "treat", propensity = 0.75
 )
-set.seed(1)
 fit <- abstaining_policy(trial, tree_rules(~ age + cd40), bonus = 10)
 summary(fit)
 predict(fit, head(ACTG175))

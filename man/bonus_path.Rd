@@ -11,10 +11,11 @@ bonus_path(
   study,
   rules = tree_rules(),
   bonuses = NULL,
-  method = "two_stage",
+  method = "direct",
   baseline = NULL,
   split = NULL,
-  ...
+  ...,
+  regularize = TRUE
 )
 }
 \arguments{
@@ -30,13 +31,17 @@ bonus_path(
 \item{bonuses}{A numeric vector of bonuses, each at least 0, in the outcome's units. \code{NULL} is
 about ten, from 0 to a bonus at which most rows are likely to abstain.}
 
-\item{method}{\code{"two_stage"} or \code{"direct"}.}
+\item{method}{\code{"direct"} or \code{"two_stage"}. If it is not given, any of \code{delta}, \code{constant},
+\code{split} and \code{nuisance_error} selects \code{"two_stage"}, as only that method has them.}
 
 \item{baseline}{\code{NULL} for the value itself. Otherwise one arm's label, a one-sided formula or
 a function of the data that is \code{TRUE} for the rows to treat, or a fitted policy.}
 
-\item{split}{Each row's part, as a numeric vector of 1s and 2s. \code{NULL} draws two halves,
-stratified by arm and keeping clusters whole.}
+\item{split}{Each row's part, as a numeric vector of 1s and 2s. \code{NULL} deals two halves,
+stratified by arm and keeping clusters whole, as \code{\link[=policy_study]{policy_study()}} deals folds.}
+
+\item{regularize}{\code{TRUE} keeps only the structure that the data supports; see
+\code{\link[=welfare_policy]{welfare_policy()}}. \code{FALSE} maximises the scores themselves, as the papers do.}
 }
 \value{
 A data frame with a row for each \code{bonus}, in rising order: the weighted \code{share_abstain}
@@ -61,7 +66,7 @@ The folds run on the current \code{\link[future:plan]{future::plan()}}, with the
 \dontshow{if (requireNamespace("speff2trial", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 data(ACTG175, package = "speff2trial")
 trial <- policy_study(cd420 ~ age + cd40 + cd80, ACTG175, "treat", propensity = 0.75)
-path <- bonus_path(trial, threshold_rules(), method = "direct", baseline = 1)
+path <- bonus_path(trial, threshold_rules(), baseline = 1)
 path
 plot(path)
 \dontshow{\}) # examplesIf}

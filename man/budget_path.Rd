@@ -7,7 +7,7 @@
 \usage{
 \method{plot}{budget_path}(x, ...)
 
-budget_path(study, rules = tree_rules(), budgets = 0:10/10)
+budget_path(study, rules = tree_rules(), budgets = 0:10/10, regularize = TRUE)
 }
 \arguments{
 \item{x}{The result of \code{budget_path()}.}
@@ -19,6 +19,9 @@ budget_path(study, rules = tree_rules(), budgets = 0:10/10)
 \item{rules}{A rule class, such as \code{\link[=tree_rules]{tree_rules()}}.}
 
 \item{budgets}{A numeric vector of caps on the share treated, each from 0 to 1.}
+
+\item{regularize}{\code{TRUE} keeps only the structure that the data supports; see
+\code{\link[=welfare_policy]{welfare_policy()}}. \code{FALSE} maximises the scores themselves, as the papers do.}
 }
 \value{
 A data frame with a row for each \code{budget}, in rising order:

@@ -12,7 +12,8 @@ margin_policy(
   split = NULL,
   learner = "additive",
   delta = 0.05,
-  constant = 1
+  constant = 1,
+  regularize = TRUE
 )
 }
 \arguments{
@@ -24,7 +25,7 @@ margin_policy(
 
 \item{refine}{\code{"cate"} or \code{"cells"}.}
 
-\item{split}{Each row's part, as a numeric vector of 1s, 2s and 3s. \code{NULL} draws three thirds,
+\item{split}{Each row's part, as a numeric vector of 1s, 2s and 3s. \code{NULL} deals three thirds,
 stratified by arm and keeping clusters whole.}
 
 \item{learner}{The model of the effect for \code{refine = "cate"}; see \link{nuisance_learners}. A model
@@ -33,22 +34,28 @@ of your own is stored without its rows, and refused if it cannot predict without
 \item{delta}{One number between 0 and 1: the chance of failure that sizes the near-optimal set.}
 
 \item{constant}{One number of at least 0 that scales the near-optimal set; the paper's \code{c}.}
+
+\item{regularize}{\code{TRUE} keeps only the structure that the data supports; see
+\code{\link[=welfare_policy]{welfare_policy()}}. \code{FALSE} maximises the scores themselves, as the papers do.}
 }
 \value{
 A fitted policy; see \link{safepolicy_fit} for its methods.
 }
 \description{
-Algorithm 2 of the paper, for problems where no one's effect is within \code{margin} of zero. Two
-thirds of the rows learn an abstaining policy with a bonus of \code{margin / 2}. The last third then
-decides the rows where it abstains, so the result never abstains. Both steps use the covariates
-of \code{rules}.
+For problems where no one's effect is within \code{margin} of zero. The first step learns an
+abstaining policy with a bonus of \code{margin / 2}. The second decides the rows where it abstains, so
+the result never abstains. Both steps use the covariates of \code{rules}.
 }
 \details{
-\code{refine = "cate"} regresses the effect scores on the covariates there, and treats where the
-fitted effect is positive. \code{refine = "cells"} is the paper's FiniteD mode, for covariates that
-take few values: it picks the better arm in each cell of equal covariates. The first-stage rule
-decides any cell that the last third never shows, and the whole region if it shows fewer than
-five rows there.
+\code{refine = "cate"} regresses the effect on the covariates there, and treats where the fitted
+effect is positive. \code{refine = "cells"} is the paper's FiniteD mode, for covariates that take few
+values: it picks the better arm in each cell of equal covariates.
+
+By default both steps read \code{\link[=effect_model]{effect_model()}}'s effects on all rows, and the second is kept only
+if it pays for its split, as in \code{\link[=welfare_policy]{welfare_policy()}}. \code{regularize = FALSE}, or giving \code{split},
+\code{delta} or \code{constant}, runs Algorithm 2 of the paper: two thirds of the rows take the first step,
+by the two-stage method, and the last third takes the second. The first-stage rule then decides
+any cell that the last third never shows, and the whole region if it shows fewer than five rows.
 }
 \examples{
 set.seed(1)

@@ -7,7 +7,7 @@
 A nuisance learner is the regression behind a study's scores. It models the outcome in each arm
 and, if you do not give it, the propensity. It also serves as the model of the effect in
 \code{\link[=margin_policy]{margin_policy()}}. Choose one with the \code{learner} argument. A row's score never uses a model that
-has seen the row's own outcome.
+was fitted to the row's own outcome.
 }
 \details{
 \tabular{lll}{
@@ -40,9 +40,27 @@ capped around them. It is still best to turn codes into \code{NA}, because rules
 learners read them as numbers.
 
 Neither learner draws random numbers, nor depends on units, on the order of rows or columns, or
-on the number of threads. Lines are continued for half the training range beyond each end of it,
-and all is flat from there. Far outliers in a covariate are pulled in. With more than 250 columns
-(500, given 20 rows a column), only those with a clear effect enter.
+on the number of threads. With more than 250 columns (500, given 20 rows a column), only those
+with a clear effect enter.
+}
+
+\section{Far values}{
+
+A far value of a covariate may be real, like a large customer's revenue last month, or it may be
+an error. The additive and linear learners let the outcomes decide. They draw a line through the
+central 90\% of the covariate, and try it on the rows in each tail.
+\itemize{
+\item If the line predicts a tail clearly better than a constant does, the tail is used as it is. Its
+farthest rows get less weight, so that a few of them do not set the slope. In cross-fitting,
+the line goes on without limit.
+\item Otherwise far outliers are pulled in, and the line goes on for half the training range before
+it turns flat. That is always so for a target with two values, such as the arm.
+}
+
+A cross-fitted prediction can lie at most twice as far from the mean as the study's farthest
+outcome does. One that would lie further is moved back towards the mean, and the wilder it is,
+the closer to the mean it ends. A model that is kept for new rows has no outcomes to check
+against, so all its lines turn flat after half the training range.
 }
 
 \section{With estimated propensities}{
@@ -60,12 +78,23 @@ at most 50,000 values and both arms occur within them;
 }
 
 What passes a test becomes a covariate of all the models, and they are fitted again, up to three
-times. Intervals and certificates also allow for the bias that is left; see
+times. A new fit that moves a row's predicted outcome over twice as far as any training row's is
+not believed, and that prediction falls back towards the earlier one. Intervals and certificates
+also allow for the bias that is left; see
 \code{vignette("methods", package = "safepolicy")}. The other learners have neither step, so with them
 an observational result rests on your choice of model.
 
 These steps need rows to learn from. Intervals can miss if confounding is spread over more
 columns than there are rows, or over labels that mostly occur once or twice.
+}
+
+\section{A site that is both cluster and covariate}{
+
+Folds keep clusters whole, so a model would never have seen the site of a row that it predicts.
+With estimated propensities, every learner is therefore cross-fitted within sites if a covariate
+is the \code{cluster} column, or has labels that mostly belong to one cluster each. Standard errors
+still treat a cluster as the unit. If most rows are in sites with only one arm, the effect cannot
+be told from the sites' differences, and the analysis is refused.
 }
 
 \section{The forest}{

@@ -4,7 +4,7 @@
 \alias{robust_policy}
 \title{Learn a policy that hedges against a shift in outcomes}
 \usage{
-robust_policy(study, rules = tree_rules(), radius, ...)
+robust_policy(study, rules = tree_rules(), radius, ..., regularize = TRUE)
 }
 \arguments{
 \item{study}{A \code{\link[=policy_study]{policy_study()}}.}
@@ -14,6 +14,9 @@ robust_policy(study, rules = tree_rules(), radius, ...)
 \item{radius}{The largest shift, as one number of at least 0 in the outcome's units.}
 
 \item{...}{Passed to \code{\link[=abstaining_policy]{abstaining_policy()}}, such as \code{method} or \code{split}.}
+
+\item{regularize}{\code{TRUE} keeps only the structure that the data supports; see
+\code{\link[=welfare_policy]{welfare_policy()}}. \code{FALSE} maximises the scores themselves, as the papers do.}
 }
 \value{
 A fitted policy; see \link{safepolicy_fit} for its methods.
@@ -33,7 +36,6 @@ The worst-case value, which \code{summary()} and \code{glance()} report, is cros
 \dontshow{if (requireNamespace("speff2trial", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 data(ACTG175, package = "speff2trial")
 trial <- policy_study(cd420 ~ age + cd40 + cd80, ACTG175, "treat", propensity = 0.75)
-set.seed(1)
 summary(robust_policy(trial, threshold_rules(), radius = 40))
 \dontshow{\}) # examplesIf}
 }

@@ -13,7 +13,8 @@ safe_policy(
   split = NULL,
   test = "guarded",
   grid = NULL,
-  outcome_range = NULL
+  outcome_range = NULL,
+  regularize = TRUE
 )
 }
 \arguments{
@@ -29,45 +30,66 @@ It should not have been learned from this study's rows.}
 
 \item{delta}{The largest chance of a false certificate, as one number above 0 and below 0.5.}
 
-\item{split}{Each row's part, as a numeric vector: 1 to learn from and 2 to test on. \code{NULL} draws
-the parts, stratified by arm and keeping clusters whole.}
+\item{split}{Each row's part, as a numeric vector: 1 to learn from and 2 to test a learned rule
+on. \code{NULL} deals the rows out, stratified by arm and keeping clusters whole.}
 
 \item{test}{\code{"guarded"}, or \code{"normal"} to replicate the paper's bound with Bonferroni's
 correction. The HCPI methods have their own bounds.}
 
-\item{grid}{The tolls or bonuses to try, as a numeric vector in the outcome's units. \code{NULL}
-scales them by the training part: bonuses by the outcome's standard deviation, and tolls by the
-standard error of the mean effect.}
+\item{grid}{The tolls or bonuses to try, as a numeric vector in the outcome's units. \code{NULL} is no
+toll in the default procedure. The other methods scale them by the training part: bonuses by
+the outcome's standard deviation, and tolls by the standard error of the mean effect.}
 
 \item{outcome_range}{The lowest and highest possible outcome, as two numbers, for \code{"hcpi_ci"} and
 for rows that lack overlap. \code{NULL} takes the range that was observed.}
+
+\item{regularize}{\code{TRUE} keeps only the structure that the data supports; see
+\code{\link[=welfare_policy]{welfare_policy()}}. \code{FALSE} maximises the scores themselves, as the papers do.}
 }
 \value{
 A fitted policy; see \link{safepolicy_fit} for its methods. It is the rule that was tested if
-one passed, and otherwise the baseline. \code{glance()} has \code{certified}, and the \code{lower_bound} and
-\code{estimate} of the gain of the adopted candidate, or else of the one with the best bound. A gain
-is an improvement net of cost, so it is positive for a better rule even where a lower outcome
-is better, and \code{certified} is \code{lower_bound > 0}. The fit's \code{candidates} and \code{changes} are data
-frames of the rules tested and of the groups whose arm changes.
+one passed, and otherwise the baseline. \code{glance()} has the \code{verdict} (\code{"baseline"},
+\code{"single arm"} or \code{"targeted rule"}), \code{certified}, and the \code{lower_bound} and \code{estimate} of the
+gain of the adopted candidate, or else of the one with the best bound. \code{bound_over_arm} is a
+targeted rule's lower bound over the single arms that passed, or \code{NA}. A gain is an improvement
+net of cost, so it is positive for a better rule even where a lower outcome is better, and
+\code{certified} is \code{lower_bound > 0}. The fit's \code{candidates} and \code{changes} are data frames of the
+rules tested and of the groups whose arm changes.
 }
 \description{
-Learns candidate rules on one part of the rows and tests them against \code{baseline} on the other.
-The verdict is either to adopt a rule, with a lower bound on what it gains, or to keep the
-baseline. The chance of adopting a rule that is no better than the baseline is at most \code{delta}.
-Keeping the baseline is not evidence that no better rule exists.
+Tests candidate rules against \code{baseline}. The verdict is to keep the baseline, to adopt one arm
+for everyone, or to adopt a targeted rule, with a lower bound on what the change gains. The
+chance of adopting a rule that is no better than the baseline is at most \code{delta}. Keeping the
+baseline is not evidence that no better rule exists.
 }
 \details{
-The promise covers one call. Calling again with other seeds, classes or methods until a rule
-passes breaks it.
+The promise covers one call, and neither the seed nor the order of the rows changes its verdict.
+Calling again with other classes, methods or splits until a rule passes breaks it.
 }
-\section{Methods}{
+\section{The default procedure}{
 
+Rules that are fixed in advance need no rows to learn from, so they are tested on all rows. These
+are the two single arms, with half of \code{delta}, or the members of \code{\link[=finite_rules]{finite_rules()}}, with all of it.
+
+The other half tests one learned rule, which keeps only the splits that the data supports; see
+\code{\link[=welfare_policy]{welfare_policy()}}. It is a rule of the class, or the baseline amended by one on each side. It is
+learned on three quarters of the rows, in growing batches, and each step is valued on all the
+rows that it has not seen. So nine tenths of the rows take part in its test. This is the cram
+method of Jia, Imai and Li.
+
+A targeted rule is adopted only if it is shown to beat the baseline, and also every single arm
+that has passed.
+}
+
+\section{Other methods}{
+
+These learn candidates on one part of the rows and test them on the other. They are never
+regularised, and make no comparison with a single arm.
 \itemize{
-\item \code{"anchored"} learns on two fifths of the rows. It charges a toll for each override of the
-baseline, and for each toll searches both the scores and the outcome models' fitted effects. It
-returns the candidate with the best bound. The rows that the baseline treats and those it does
-not are searched apart, so the result is the baseline amended by a rule of the class on each
-side.
+\item \code{"anchored"} with \code{regularize = FALSE} learns on two fifths of the rows. It charges a toll for
+each override of the baseline, and for each toll searches both the scores and the outcome
+models' fitted effects, on each side of the baseline apart. It returns the candidate with the
+best bound.
 \item \code{"abstention"} is Algorithm 3 of the paper: an abstaining policy for each bonus of a grid,
 which follows the baseline where it abstains. It returns the first that passes.
 \item \code{"ewm"} tests the one rule that did best on the training part.
@@ -89,9 +111,9 @@ With estimated propensities the verdict also assumes that the covariates hold ev
 of arm and outcome, and the test uses doubly robust scores even if the study asks for IPW. A
 changed row that lacks overlap is counted at its worst, and never in a candidate's favour.
 
-No outcome of the test part reaches a candidate. Scores that you gave to \code{\link[=policy_study]{policy_study()}} come
-from models that saw every row, so they are used for the test only, and candidates learn from the
-study's own \code{learner}.
+A rule is never valued on rows that it was learned from. Scores that you gave to \code{\link[=policy_study]{policy_study()}}
+come from models that saw every row, so they are used for the test only, and candidates learn from
+the study's own \code{learner}.
 }
 
 \examples{
@@ -100,7 +122,6 @@ data(ACTG175, package = "speff2trial")
 trial <- policy_study(cd420 ~ age + wtkg + karnof + cd40 + cd80,
   data = ACTG175, treatment = "treat", propensity = 0.75
 )
-set.seed(1)
 fit <- safe_policy(trial, baseline = ~ cd40 < 350)
 summary(fit)
 glance(fit)
@@ -108,6 +129,8 @@ glance(fit)
 }
 \references{
 Sawarni, Jin, Whitehouse and Syrgkanis (2026). Policy learning with abstention.
+
+Jia, Imai and Li (2024). The cram method for efficient simultaneous learning and evaluation.
 
 Thomas, Theocharous and Ghavamzadeh (2015). High confidence policy improvement. \emph{ICML}.
 }

@@ -4,7 +4,7 @@
 \alias{welfare_policy}
 \title{Learn whom to treat}
 \usage{
-welfare_policy(study, rules = tree_rules(), budget = NULL)
+welfare_policy(study, rules = tree_rules(), budget = NULL, regularize = TRUE)
 }
 \arguments{
 \item{study}{A \code{\link[=policy_study]{policy_study()}}.}
@@ -13,13 +13,16 @@ welfare_policy(study, rules = tree_rules(), budget = NULL)
 
 \item{budget}{The largest share of rows to treat, as one number from 0 to 1, or \code{NULL} for no
 cap.}
+
+\item{regularize}{\code{TRUE} keeps only the structure that the data supports; see
+\code{\link[=welfare_policy]{welfare_policy()}}. \code{FALSE} maximises the scores themselves, as the papers do.}
 }
 \value{
 A fitted policy; see \link{safepolicy_fit} for its methods.
 }
 \description{
-Empirical welfare maximisation: finds the rule in a class with the best estimated mean outcome,
-net of cost. Use \code{\link[=policy_value]{policy_value()}} to learn what the rule is worth.
+Finds the rule in a class with the best estimated mean outcome, net of cost. Use
+\code{\link[=policy_value]{policy_value()}} to learn what the rule is worth.
 }
 \details{
 With a \code{budget}, the cap always holds on the study's rows, counted with their weights. On new
@@ -28,6 +31,21 @@ best, so the fit then reports \code{gap}: the most by which any other rule withi
 these rows, in outcome units a row. Treating no one is always an option under a cap, even in a
 \code{\link[=finite_rules]{finite_rules()}} class that lacks it.
 }
+\section{Rules that the data supports}{
+
+The rule that does best on a study's own rows nearly always has splits that only fit noise. So by
+default a learner first fits \code{\link[=effect_model]{effect_model()}} on the covariates of \code{rules}, with the class's own
+best rule as one more term. It then searches the model's effects in place of the scores, and
+keeps a split, or a covariate of a linear rule, only if it adds a tenth of a standard error of
+the average effect. \code{exact} and \code{gap} then refer to that search. If one arm is clearly better for
+all, the policy is that arm.
+
+The default aims at the best mean outcome. Where the arms are about equal on average, it can
+split on moderate evidence, because a wrong split then costs little. \code{\link[=safe_policy]{safe_policy()}} asks for
+proof. Under a budget, a split may only ration a treatment that helps everyone; \code{summary()} says
+whether the effect varies.
+}
+
 \examples{
 \dontshow{if (requireNamespace("causaldata", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 jobs <- policy_study(re78 ~ age + educ + re74 + re75,

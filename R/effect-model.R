@@ -1,0 +1,164 @@
+#' How the effect of treatment varies
+#'
+#' Models each row's effect of treatment from the study's covariates, and keeps only the patterns
+#' that the data supports. If there are none, it predicts about the average effect for everyone.
+#' The learners search this model's effects, and not the noisy scores, when `regularize = TRUE`.
+#'
+#' The scores are modelled as their mean plus a sum of up to ten single effects. Each is either zero
+#' or one term: a line, a square or a step in one number; a set of a factor's levels, or an effect
+#' for each level; or an interval, a corner or a product in two covariates. Predictions are
+#' posterior means, so a doubtful term is shrunk towards zero. Numbers enter by their ranks, and the
+#' model is flat beyond the range that it saw. It respects weights and clusters, and draws no random
+#' numbers. `vignette("methods", package = "safepolicy")` has the formulas.
+#'
+#' @param study A [policy_study()].
+#' @param object,x The result of `effect_model()`.
+#' @param newdata A data frame with the covariates that the model uses. A label or a missing value
+#'   that the study never had in one of them is an error.
+#' @param ... Must be empty.
+#' @return `effect_model()` returns an object of class `effect_model`, which holds no rows.
+#'
+#'   `predict()` gives each row's effect of treatment against the control, as a numeric vector. Like
+#'   every effect in the package, it is net of cost and keeps the outcome's own sign.
+#'
+#'   `tidy()` gives a data frame with a row for each covariate or pair of them (`term`) in the
+#'   model, and the standard deviation that it adds to the effect (`std.dev`), largest first.
+#' @references Wang, Sarkar, Carbonetto and Stephens (2020). A simple new approach to variable
+#'   selection in regression, with application to genetic fine mapping. *Journal of the Royal
+#'   Statistical Society B* 82(5), 1273-1300.
+#' @seealso [heterogeneity_test()]
+#' @examples
+#' set.seed(1)
+#' data <- simulate_improvement(2000)
+#' model <- effect_model(policy_study(y ~ ., data, "treatment", propensity = "propensity"))
+#' model
+#' cor(predict(model, data), attr(data, "effect")(data))
+#' @export
+effect_model <- function(study) {
+  check_study(study)
+  scores <- study_scores(interval_study(study))
+  names <- sort(as.character(names(study$x$specs)), method = "radix")
+  fit <- supported_part(fit_effect(study, scores$effect, names))
+  used <- sort(unique(unlist(lapply(fit$components, `[[`, "columns"))))
+  components <- lapply(fit$components, function(one) {
+    list(names = names[one$columns], fine = one$fine, table = one$table, std.dev = one$std.dev)
+  })
+  structure(
+    list(
+      format = fit_format, mean = fit$mean, components = components,
+      grids = stats::setNames(fit$grids[used], names[used]), specs = study$x$specs[names[used]],
+      spread = unname(stats::quantile(study$sign * fit$fitted, c(0.05, 0.95))),
+      heterogeneity = heterogeneity_p(study, scores),
+      study = c(study[c("outcome", "sign")], cost = mean(study$weights * study$cost))
+    ),
+    class = "effect_model"
+  )
+}
+
+# A lead is list(rule, log_prior): a whole rule, whose decisions are one more term of the model.
+fit_effect <- function(study, effect, names, leads = list()) {
+  fit_effect_cpp(effect_input(study, effect, names, leads), default_threads())
+}
+
+# A guess at how the effect varies is of use only where some rows must be picked anyway.
+supported_part <- function(fit) {
+  if (fit$supported) return(fit)
+  fit$components <- list()
+  fit$fitted[] <- fit$mean
+  fit
+}
+
+effect_input <- function(study, effect, names, leads = list()) {
+  tests <- unlist(lapply(leads, function(lead) rule_tests(lead$rule)), recursive = FALSE)
+  cuts <- Filter(function(test) inherits(test, "test_cut"), tests)
+  decisions <- lapply(leads, function(lead) rule_actions(lead$rule, study$x))
+  list(
+    columns = unname(c(frame_columns(study$x, names), decisions)),
+    cuts = lapply(c(names, rep(NA, length(leads))), function(name) {
+      vapply(Filter(function(test) identical(test$name, name), cuts), `[[`, numeric(1), "cut")
+    }),
+    log_priors = vapply(leads, `[[`, numeric(1), "log_prior"), scores = effect,
+    weights = study$weights, cluster = as.integer(renumber(study$cluster))
+  )
+}
+
+#' @rdname effect_model
+#' @export
+predict.effect_model <- function(object, newdata, ...) {
+  check_format(object)
+  rlang::check_dots_empty()
+  if (missing(newdata)) refuse("Give {.arg newdata}: a model does not keep its training rows.")
+  x <- prediction_frame(object$specs, as_plain_data(newdata))
+  bins <- Map(fine_bins, object$grids, names(object$grids), list(x))
+  effect <- rep(object$mean, frame_size(x))
+  for (one in object$components) {
+    cell <- 0
+    for (name in one$names) {
+      coarse <- object$grids[[name]]$coarse_of_fine
+      own <- if (one$fine) seq_along(coarse) - 1 else coarse
+      cell <- cell * (max(own) + 1) + own[bins[[name]] + 1]
+    }
+    effect <- effect + one$table[cell + 1]
+  }
+  object$study$sign * effect
+}
+
+# Counted from 0.
+fine_bins <- function(grid, name, x) {
+  values <- frame_column(x, name)
+  known <- length(x$specs[[name]]$levels)
+  codes <- if (is.factor(values)) replace(unclass(values), unclass(values) > known, NA) else values
+  bins <- if (length(grid$bin_of_level) > 0) {
+    grid$bin_of_level[codes]
+  } else {
+    findInterval(codes, grid$edges, left.open = TRUE)
+  }
+  if (grid$has_missing) {
+    bins[is.na(values)] <- utils::tail(c(length(grid$coarse_of_fine) - 1, grid$bin_of_level), 1)
+  }
+  if (anyNA(bins)) {
+    refuse(c(
+      "The model needs {.var {name}}, and the study never had these values of it.",
+      x = "It is {.val {first_few(unique(as.character(values[is.na(bins)])))}}.",
+      i = "Recode or drop {describe_rows(which(is.na(bins)))}."
+    ))
+  }
+  bins
+}
+
+#' @rdname effect_model
+#' @export
+tidy.effect_model <- function(x, ...) {
+  check_format(x)
+  terms <- vapply(x$components, function(one) paste(unique(one$names), collapse = " and "), "")
+  sizes <- vapply(split(vapply(x$components, `[[`, 0, "std.dev"), terms), sum, 0)
+  sizes <- sort(sizes, decreasing = TRUE)
+  data.frame(term = as.character(names(sizes)), std.dev = unname(sizes))
+}
+
+#' @rdname effect_model
+#' @export
+print.effect_model <- function(x, ...) {
+  terms <- tidy(x)
+  terms <- terms[terms$std.dev >= max(0, terms$std.dev) / 10, ]
+  amounts <- vapply(c(x$study$sign * x$mean, x$spread), format_amount, character(1))
+  write_blocks(c(
+    wrap_paragraphs(c(
+      paste("Model of the effect of treatment on", describe_outcome(x$study)),
+      paste(
+        sprintf("The average effect%s is %s.", if (x$study$cost != 0) ", net of cost," else "", amounts[1]),
+        if (nrow(terms) == 0) {
+          "The model gives it to everyone."
+        } else {
+          sprintf("For nine rows in ten, the model gives between %s and %s.", amounts[2], amounts[3])
+        }
+      ),
+      describe_heterogeneity(x$heterogeneity)
+    )),
+    if (nrow(terms) > 0) {
+      sizes <- format(vapply(terms$std.dev, format_amount, "", 2), justify = "right", width = 8)
+      list(c("Standard deviation that each term adds to the effect", paste0(sizes, "  ", terms$term)))
+    }
+  ))
+  invisible(x)
+}

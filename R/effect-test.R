@@ -1,0 +1,65 @@
+#' Is there anything to personalise?
+#'
+#' Tests whether the effect of treatment, net of cost, is the same at all values of the study's
+#' covariates. A small p-value says that it varies. Targeting pays only if the better arm varies
+#' too, which [safe_policy()] tests. A large p-value does not show that the effect is constant.
+#'
+#' Every term of [effect_model()] is tested against the scores, with a variance that allows for
+#' weights, clusters and unequal noise. The p-values are joined by the Cauchy combination, which
+#' holds however they are correlated. The test uses all rows but those that lack overlap, and draws
+#' no random numbers. It is conservative for rare outcomes and for few clusters.
+#'
+#' The effect is a difference of means. So a treatment that halves everyone's risk has an effect
+#' that varies, if the risk does.
+#'
+#' @param study A [policy_study()] with one or more covariates.
+#' @return An object of class `htest`, with the `statistic` and its `p.value`.
+#' @references Liu and Xie (2020). Cauchy combination test: a powerful test with analytic p-value
+#'   calculation under arbitrary dependency structures. *Journal of the American Statistical
+#'   Association* 115(529), 393-402.
+#' @examplesIf requireNamespace("speff2trial", quietly = TRUE)
+#' data(ACTG175, package = "speff2trial")
+#' trial <- policy_study(cd420 ~ age + wtkg + karnof + cd40 + cd80,
+#'   data = ACTG175, treatment = "treat", propensity = 0.75
+#' )
+#' heterogeneity_test(trial)
+#' @export
+heterogeneity_test <- function(study) {
+  check_study(study)
+  names <- names(study$x$specs)
+  if (length(names) == 0) refuse("{.arg study} has no covariate with which the effect could vary.")
+  statistic <- heterogeneity_statistic(study, study_scores(interval_study(study)))
+  structure(
+    list(
+      statistic = c(Cauchy = statistic), p.value = stats::pcauchy(statistic, lower.tail = FALSE),
+      method = "Test that the effect of treatment is the same for everyone",
+      alternative = "the effect varies with the covariates",
+      data.name = sprintf("%s by %s", study$outcome, toString(first_few(names)))
+    ),
+    class = "htest"
+  )
+}
+
+# An extrapolated score says more about the outcome model than about the effect.
+heterogeneity_statistic <- function(study, scores) {
+  if (!any(scores$overlap)) return(-Inf)
+  names <- sort(as.character(names(study$x$specs)), method = "radix")
+  part <- if (all(scores$overlap)) study else study_rows(study, scores$overlap)
+  heterogeneity_cpp(effect_input(part, scores$effect[scores$overlap], names), default_threads())
+}
+
+# For a fit's report, from the scores that it learned on if the test may use them.
+heterogeneity_p <- function(study, scores) {
+  if (length(study$x$specs) == 0) return(NA_real_)
+  if (interval_study(study)$scores != study$scores) scores <- study_scores(interval_study(study))
+  stats::pcauchy(heterogeneity_statistic(study, scores), lower.tail = FALSE)
+}
+
+describe_heterogeneity <- function(p) {
+  if (is.null(p) || is.na(p)) return(NULL)
+  shown <- if (p < 0.001) "p < 0.001" else paste("p =", format(round(p, 2 + (p < 0.1)), nsmall = 2))
+  if (p < 0.05) {
+    return(sprintf("The effect of treatment varies with the covariates (%s).", shown))
+  }
+  sprintf("There is no clear evidence that the effect varies with the covariates (%s).", shown)
+}

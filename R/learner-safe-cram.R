@@ -1,0 +1,93 @@
+# The default safety test's learned candidate, by the cram method of Jia, Imai and Li (2024). A rule
+# is learned on more and more of the rows, and each change is valued on all the rows that it has not
+# seen. The changes add up to the last rule, so only the first batch is lost to the test.
+
+# The last batch is only tested on. Trees keep jumping, so a later change would have too few rows.
+batch_shares <- c(0.1, 0.2, 0.2, 0.25, 0.25)
+
+# Each row's batch. The user's split is two batches. Early ones too small to learn on are merged.
+cram_batches <- function(study, split) {
+  last <- length(batch_shares)
+  parts <- draw_split(study, c(1 - batch_shares[last], batch_shares[last]), split)
+  count_test_units(study, which(parts == 2))
+  if (!is.null(split)) return(parts)
+  batch <- ifelse(parts == 2, last, pmin(deal_parts(study, batch_shares), last - 1))
+  while (max(batch) > 2 && !can_learn_on(study, batch == 1)) batch <- pmax(batch - 1, 1)
+  batch
+}
+
+can_learn_on <- function(study, rows) {
+  counts <- arm_counts(study$treated[rows], study$fold[rows], max(study$fold))
+  all(rowSums(counts) >= min_rows_per_arm, rowSums(counts > 0) >= 2)
+}
+
+# `whole` is the new_part() of all rows. No outcome of the last batch reaches any rule.
+crammed_candidate <- function(whole, setup, batch) {
+  whole$study$x <- frame_with(whole$study$x, setup$baseline$specs)
+  last <- max(batch) - 1
+  learning <- which(batch <= last)
+  train <- training_part(whole$study, learning, whole$actions, setup$outcome_range)
+  path <- lapply(seq_len(last), function(step) {
+    found <- supported_candidate(part_rows(train, batch[learning] <= step), setup)
+    found$actions <- rule_actions(found$rule, whole$study$x, baseline_fallback(setup$baseline))
+    if (step < last) found$actions <- forecast_actions(found, whole$actions, batch <= step)
+    found
+  })
+  actions <- lapply(path, `[[`, "actions")
+  c(new_candidate("learned rule", path[[last]]), list(
+    actions = actions[[last]], test_rows = sum(batch > 1),
+    contrast = function(other) cram_contrast(c(list(other), actions), batch, whole)
+  ))
+}
+
+part_rows <- function(part, rows) {
+  by_row <- lapply(part[setdiff(names(part), c("study", "limits"))], `[`, rows)
+  c(by_row, list(study = study_rows(part$study, rows), limits = part$limits))
+}
+
+# The steps on the way cancel out of the gain, so they need not be rules, and the variance is least
+# if each is the chance that the last rule treats. A group's is judged from its effect so far, in
+# standard errors, with a lean towards the baseline.
+forecast_actions <- function(found, baseline, seen) {
+  group <- factor(found$actions + 2 * baseline)
+  effect <- as.vector(tapply(found$effect, group[seen], mean, default = 0))[group]
+  lean <- baseline - 0.5
+  stats::pnorm((effect / max(found$error, .Machine$double.xmin) + lean) / 2)
+}
+
+# What multiplies each row's score in the gain of the last of `actions` over the first. A row that
+# lacks overlap is counted at its worst, which is no linear function, so it takes the plain change.
+cram_contrast <- function(actions, batch, whole) {
+  contrast <- numeric(length(batch))
+  for (step in seq_len(length(actions) - 1)) {
+    later <- batch > step
+    change <- actions[[step + 1]] - actions[[step]]
+    contrast <- contrast + later * change / mean(whole$study$weights * later)
+  }
+  ifelse(whole$overlap, contrast, actions[[length(actions)]] - actions[[1]])
+}
+
+# The best of the class's own rule and the baseline amended by one on each side, for each toll. Each
+# is judged by its modelled gain, less a standard error and the cost of its splits.
+supported_candidate <- function(train, setup) {
+  study <- train$study
+  baseline <- baseline_fallback(setup$baseline)
+  leads <- fixed_leads(list(baseline))
+  target <- search_target(study, setup$rules, cautious_effect(train), regularize = TRUE, leads)
+  effect <- cautious_effect(train, target$effect)
+  search <- function(x, gains) best_supported_rule(target, x, gains)
+  options <- unlist(recursive = FALSE, lapply(setup$grid %||% 0, function(toll) {
+    gains <- tolled(train, effect, toll)
+    amended <- if (!is_leaf(baseline)) list(amend_baseline(train, setup, gains, search))
+    c(list(search(study$x, gains)), amended)
+  }))
+  rules <- lapply(options, function(found) simplify_rule(found$rule))
+  merit <- vapply(rules, function(rule) {
+    change <- rule_actions(rule, study$x, baseline) - train$actions
+    noise <- mean_with_error(change * (train$effect - target$effect), study$weights, study$cluster)
+    mean(study$weights * row_gains(train, change, effect)) - noise$std.error -
+      target$penalty * rule_size(rule)
+  }, numeric(1))
+  best <- which.max(merit)
+  c(list(rule = rules[[best]], exact = options[[best]]$exact), target[c("effect", "error")])
+}
