@@ -16,6 +16,7 @@ upgrade_fit <- function(fit) {
   if (!is_policy(fit)) return(fit)
   fit$study$signature <- list(sums = fit$study$signature)
   fit$recorded <- list()
+  fit$arguments$regularize <- FALSE
   source <- fit$arguments$baseline$source
   if (!is.null(source)) fit$arguments$baseline$source <- upgrade_fit(source)
   fit

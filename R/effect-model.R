@@ -142,22 +142,20 @@ print.effect_model <- function(x, ...) {
   terms <- tidy(x)
   terms <- terms[terms$std.dev >= max(0, terms$std.dev) / 10, ]
   amounts <- vapply(c(x$study$sign * x$mean, x$spread), format_amount, character(1))
+  net <- if (x$study$cost != 0) ", net of cost," else ""
+  spread <- sprintf("For nine rows in ten, it gives between %s and %s.", amounts[2], amounts[3])
+  sizes <- format(vapply(terms$std.dev, format_amount, "", 2), justify = "right", width = 8)
   write_blocks(c(
     wrap_paragraphs(c(
       paste("Model of the effect of treatment on", describe_outcome(x$study)),
       paste(
-        sprintf("The average effect%s is %s.", if (x$study$cost != 0) ", net of cost," else "", amounts[1]),
-        if (nrow(terms) == 0) {
-          "The model gives it to everyone."
-        } else {
-          sprintf("For nine rows in ten, the model gives between %s and %s.", amounts[2], amounts[3])
-        }
+        sprintf("The model's average effect%s is %s.", net, amounts[1]),
+        if (nrow(terms) == 0) "It gives that to everyone." else spread
       ),
       describe_heterogeneity(x$heterogeneity)
     )),
     if (nrow(terms) > 0) {
-      sizes <- format(vapply(terms$std.dev, format_amount, "", 2), justify = "right", width = 8)
-      list(c("Standard deviation that each term adds to the effect", paste0(sizes, "  ", terms$term)))
+      list(c("Standard deviation that each term adds", paste0(sizes, "  ", terms$term)))
     }
   ))
   invisible(x)

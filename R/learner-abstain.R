@@ -86,16 +86,17 @@ abstention_split <- function(study, method, split) {
 
 # Does the work that no bonus changes, and returns a function(bonus) that finds the rule.
 abstention_search <- function(study, rules, scores, parts, radius, regularize) {
-  if (is.null(parts)) return(direct_search(study, search_target(study, rules, scores$effect, regularize)))
+  if (is.null(parts)) {
+    return(direct_search(study, search_target(study, rules, scores$effect, regularize)))
+  }
   stage <- first_stage(study, rules, scores, parts, radius)
   function(bonus) second_stage(stage, bonus)
 }
 
 direct_search <- function(study, target) {
   shares <- row_shares(study)
-  function(bonus) {
-    best_abstaining_rule(target$rules, study$x, shares * target$effect, shares * bonus, target$penalty)
-  }
+  gains <- shares * target$effect
+  function(bonus) best_abstaining_rule(target$rules, study$x, gains, shares * bonus, target$penalty)
 }
 
 near_optimal_settings <- function(delta = 0.05, constant = 1, nuisance_error = 0) {

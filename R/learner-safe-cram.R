@@ -5,19 +5,25 @@
 # The last batch is only tested on. Trees keep jumping, so a later change would have too few rows.
 batch_shares <- c(0.1, 0.2, 0.2, 0.25, 0.25)
 
-# Each row's batch. The user's split is two batches. Early ones too small to learn on are merged.
+# Each row's batch. Early ones too small to learn on are merged. The user's split is two batches,
+# and so are the halves of a study whose last batch would be too small to test on.
 cram_batches <- function(study, split) {
-  last <- length(batch_shares)
-  parts <- draw_split(study, c(1 - batch_shares[last], batch_shares[last]), split)
-  count_test_units(study, which(parts == 2))
-  if (!is.null(split)) return(parts)
-  batch <- ifelse(parts == 2, last, pmin(deal_parts(study, batch_shares), last - 1))
-  while (max(batch) > 2 && !can_learn_on(study, batch == 1)) batch <- pmax(batch - 1, 1)
+  batch <- if (is.null(split)) deal_parts(study, batch_shares)
+  if (is.null(batch) || !has_both_arms(study, batch == length(batch_shares), study$cluster)) {
+    parts <- draw_split(study, c(1, 1), split)
+    count_test_units(study, which(parts == 2))
+    return(parts)
+  }
+  while (max(batch) > 2 && !has_both_arms(study, batch == 1, study$fold)) {
+    batch <- pmax(batch - 1, 1)
+  }
   batch
 }
 
-can_learn_on <- function(study, rows) {
-  counts <- arm_counts(study$treated[rows], study$fold[rows], max(study$fold))
+# Whether these rows have enough of each arm, in two or more of the groups.
+has_both_arms <- function(study, rows, group) {
+  group <- group %||% seq_along(rows)
+  counts <- arm_counts(study$treated[rows], group[rows], max(group))
   all(rowSums(counts) >= min_rows_per_arm, rowSums(counts > 0) >= 2)
 }
 

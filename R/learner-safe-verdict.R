@@ -21,7 +21,8 @@ candidate_table <- function(candidates, changes, test) {
 reported_candidate <- function(results, method) {
   passed <- results$lower_bound > 0
   if (method == "abstention" && any(passed)) return(which(passed)[1])
-  standing <- ifelse(is.na(results$bound_over_arm), 0, 2 * (passed & results$bound_over_arm > 0) - 1)
+  over_arm <- results$bound_over_arm
+  standing <- ifelse(is.na(over_arm), 0, 2 * (passed & over_arm > 0) - 1)
   order(-standing, !results$differs, -results$lower_bound)[1]
 }
 

@@ -10,7 +10,7 @@
 #'
 #' @section The default procedure:
 #' Rules that are fixed in advance need no rows to learn from, so they are tested on all rows. These
-#' are the two single arms, with half of `delta`, or the members of [finite_rules()], with all of it.
+#' are the two single arms, with half of `delta`, or the members of [finite_rules()], with it all.
 #'
 #' The other half tests one learned rule, which keeps only the splits that the data supports; see
 #' [welfare_policy()]. It is a rule of the class, or the baseline amended by one on each side. It is
@@ -48,8 +48,8 @@
 #' changed row that lacks overlap is counted at its worst, and never in a candidate's favour.
 #'
 #' A rule is never valued on rows that it was learned from. Scores that you gave to [policy_study()]
-#' come from models that saw every row, so they are used for the test only, and candidates learn from
-#' the study's own `learner`.
+#' come from models that saw every row, so they are used for the test only, and candidates learn
+#' from the study's own `learner`.
 #'
 #' @inheritParams welfare_policy
 #' @param baseline The current rule: one arm's label, a one-sided formula or a function of the data

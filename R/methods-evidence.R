@@ -12,7 +12,7 @@ evidence_blocks <- function(evidence, policy) {
   })
   c(
     wrap_paragraphs(heading), decisions,
-    wrap_paragraphs(c(describe_held_out(about), describe_targeting(evidence, policy)))
+    wrap_paragraphs(c(describe_held_out(about), describe_gain_over_arm(evidence, policy)))
   )
 }
 
@@ -72,7 +72,7 @@ describe_held_out <- function(about) {
   )
 }
 
-describe_targeting <- function(evidence, policy) {
+describe_gain_over_arm <- function(evidence, policy) {
   gain <- evidence$gain
   about <- attr(evidence$rules, "about")
   arm <- arm_names(about)[match(gain$arm, about$labels)]

@@ -63,7 +63,9 @@ describe_abstention <- function(policy) {
   }
   groups <- policy[["abstentions"]]
   amounts <- function(name) vapply(groups[[name]], format_amount, character(1))
-  findings <- c("about equal" = "the arms are about equal", "not known" = "the better arm is not known")
+  findings <- c(
+    "about equal" = "the arms are about equal", "not known" = "the better arm is not known"
+  )
   c(
     sprintf(
       "%s, %s: the effect on these rows is %s (95%% interval %s to %s).",

@@ -9,8 +9,9 @@ describe_verdict <- function(policy) {
   details <- policy$details
   if (details$certified) {
     return(sprintf(
-      "%s With %s confidence it gains at least %s over the baseline: %s.", describe_adoption(policy),
-      format_confidence(policy), format_bound(details$lower_bound), describe_gain(policy$study)
+      "%s With %s confidence it gains at least %s over the baseline: %s.",
+      describe_adoption(policy), format_confidence(policy), format_bound(details$lower_bound),
+      describe_gain(policy$study)
     ))
   }
   finding <- if (any(policy$candidates$differs)) {
@@ -26,8 +27,7 @@ describe_verdict <- function(policy) {
 
 describe_adoption <- function(policy) {
   if (!is_leaf(policy$rule) || policy$rule$action == abstain) return("Adopt this targeted rule.")
-  study <- policy$study
-  sprintf("Adopt one arm for everyone: %s = %s.", study$treatment, study$labels[policy$rule$action + 1])
+  sprintf("Adopt one arm for everyone: %s.", arm_names(policy$study)[policy$rule$action + 1])
 }
 
 # How targeting fared against giving everyone one arm, which only the default test asks.
@@ -145,7 +145,7 @@ describe_test_design <- function(policy) {
   tested <- policy$candidates$test_rows
   fixed <- cli::pluralize("{sum(tested == rows)} fixed rule{?s} {?was/were}")
   learned <- if (any(tested < rows)) {
-    sprintf(" and one learned rule on %s that it had not yet seen", format_amount(min(tested)))
+    sprintf(", and one learned rule on %s that it had not yet seen", format_amount(min(tested)))
   }
-  paste0(fixed, " tested on all ", format_amount(rows), " rows", if (!is.null(learned)) ",", learned, ".")
+  paste0(fixed, " tested on all ", format_amount(rows), " rows", learned, ".")
 }

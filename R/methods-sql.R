@@ -99,7 +99,7 @@ sql_scope <- function(dialect, specs) {
 # Conditions under which a row has no answer, whichever rule it would reach.
 sql_unreadable <- function(specs, rules, scope) {
   tests <- unlist(lapply(rules, rule_tests), recursive = FALSE)
-  types <- unlist(lapply(c(unname(specs), tests), function(user) user$expr$types), FALSE)
+  types <- unlist(lapply(c(unname(specs), tests), function(user) stored_types(user$expr)), FALSE)
   check_sql_names(unique(names(types)), scope)
   invalid <- Map(function(name, type) {
     if (!is_categorical(type)) sprintf(scope$invalid[[type$kind]], scope$name(name))
@@ -108,6 +108,13 @@ sql_unreadable <- function(specs, rules, scope) {
     c(value$undefined, if (is_calculated(value)) sql_not_finite(value$sql))
   })
   unique(unlist(c(invalid, infinite, sql_ambiguous(tests, specs, scope)), use.names = FALSE))
+}
+
+# Categories with value labels may be stored as text, unless a label could be taken for a code.
+stored_types <- function(expr) {
+  labels <- if (rlang::is_call(expr$call, "named_codes")) expr$types[[1]]$labels
+  if (!is.null(labels) && !any(names(labels) %in% labels)) expr$types[[1]]$kind <- "factor"
+  expr$types
 }
 
 check_sql_names <- function(names, scope) {

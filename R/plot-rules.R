@@ -15,7 +15,7 @@ plot_rules <- function(policy, evidence = NULL) {
     about <- attr(evidence$rules, "about")
     caption <- c(
       caption, paste0("On the right: ", describe_rule_effect(about), "."),
-      held_out_caption(about), describe_targeting(evidence, policy)
+      held_out_caption(about), describe_gain_over_arm(evidence, policy)
     )
   }
   policy$specs <- policy_specs(policy)

@@ -82,7 +82,11 @@ draw_split <- function(study, shares, split = NULL) {
     refuse(c(
       "Each of the {length(shares)} parts needs {min_rows_per_arm} rows of each arm.",
       x = "The arms have {rowSums(counts)} rows, and one part has only {min(counts)} of an arm.",
-      i = "Each arm needs at least {ceiling(min_rows_per_arm * sum(shares) / min(shares))} rows."
+      i = if (is.null(study$cluster)) {
+        "Each arm needs at least {ceiling(min_rows_per_arm * sum(shares) / min(shares))} rows."
+      } else {
+        "A part holds whole clusters, and the study has {count_units(study)} clusters."
+      }
     ))
   }
   parts

@@ -69,7 +69,7 @@ Calling again with other classes, methods or splits until a rule passes breaks i
 \section{The default procedure}{
 
 Rules that are fixed in advance need no rows to learn from, so they are tested on all rows. These
-are the two single arms, with half of \code{delta}, or the members of \code{\link[=finite_rules]{finite_rules()}}, with all of it.
+are the two single arms, with half of \code{delta}, or the members of \code{\link[=finite_rules]{finite_rules()}}, with it all.
 
 The other half tests one learned rule, which keeps only the splits that the data supports; see
 \code{\link[=welfare_policy]{welfare_policy()}}. It is a rule of the class, or the baseline amended by one on each side. It is
@@ -112,8 +112,8 @@ of arm and outcome, and the test uses doubly robust scores even if the study ask
 changed row that lacks overlap is counted at its worst, and never in a candidate's favour.
 
 A rule is never valued on rows that it was learned from. Scores that you gave to \code{\link[=policy_study]{policy_study()}}
-come from models that saw every row, so they are used for the test only, and candidates learn from
-the study's own \code{learner}.
+come from models that saw every row, so they are used for the test only, and candidates learn
+from the study's own \code{learner}.
 }
 
 \examples{

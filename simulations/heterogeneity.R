@@ -28,7 +28,9 @@ rejections <- function(design, n, runs, test) {
 ours <- function(data, design) heterogeneity_test(as_study(data, design))$p.value
 
 # Each design of outcomes, covariates and arms, with a constant effect.
-kinds <- c("skewed", "set of levels", "yes/no, band", "unequal arms", "households", "confounded, heavy tails")
+kinds <- c(
+  "skewed", "set of levels", "yes/no, band", "unequal arms", "households", "confounded, heavy tails"
+)
 nulls <- lapply(c(tuning_designs[1], other_designs[kinds]), replace, "effect", list(constant(0.1)))
 nulls$`rare amounts` <- design(constant(0), y = function(x, shift) {
   rbinom(nrow(x), 1, 0.03) * rlnorm(nrow(x))

@@ -31,7 +31,7 @@ for (n in c(500, 2000)) {
   results <- t(vapply(designs, function(design) {
     set.seed(n)
     population <- design$x(5000)
-    each <- future.apply::future_sapply(seq_len(runs), one_run, design, n, population, future.seed = n)
+    each <- future.apply::future_sapply(1:runs, one_run, design, n, population, future.seed = n)
     rowMeans(each, na.rm = TRUE)
   }, numeric(6)))
   groups <- list(tuning = names(tuning_designs), others = names(other_designs))

@@ -3,6 +3,7 @@
 
 #include <Rcpp.h>
 
+#include <algorithm>
 #include <vector>
 
 #include "search/column.h"
@@ -39,6 +40,13 @@ inline std::vector<Column> as_columns(SEXP x, int size) {
     ++index;
   }
   return columns;
+}
+
+template <typename Item, typename Convert>
+Rcpp::List list_of(const std::vector<Item>& items, const Convert& convert) {
+  Rcpp::List list(items.size());
+  std::transform(items.begin(), items.end(), list.begin(), convert);
+  return list;
 }
 
 // The arguments of split_test() in R, with the column counted from 1.

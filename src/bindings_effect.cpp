@@ -39,12 +39,7 @@ Rcpp::List wrap_component(const effect::Component& component) {
                             Rcpp::Named("std.dev") = component.deviation);
 }
 
-template <typename Item, typename Convert>
-Rcpp::List list_of(const std::vector<Item>& items, const Convert& convert) {
-  Rcpp::List list(items.size());
-  std::transform(items.begin(), items.end(), list.begin(), convert);
-  return list;
-}
+using safepolicy::list_of;
 
 }  // namespace
 

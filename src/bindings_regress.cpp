@@ -44,12 +44,7 @@ regress::Form as_form(const std::string& learner) {
 
 int to_position(std::size_t index) { return static_cast<int>(index) + 1; }
 
-template <typename Item, typename Convert>
-Rcpp::List list_of(const std::vector<Item>& items, const Convert& convert) {
-  Rcpp::List list(items.size());
-  std::transform(items.begin(), items.end(), list.begin(), convert);
-  return list;
-}
+using safepolicy::list_of;
 
 Rcpp::List as_list(const regress::Model& model) {
   using Rcpp::_;

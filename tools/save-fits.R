@@ -13,10 +13,10 @@ mine <- finite_rules(formula = ~ x1 > 0 & site != "d", fun = function(d) d$x1 > 
 policies <- list(
   tree = welfare_policy(study),
   budget = welfare_policy(study, quadrant_rules(), budget = 0.3),
-  linear = abstaining_policy(study, linear_rules()),
-  finite = abstaining_policy(study, mine, method = "direct"),
-  effect = margin_policy(study, threshold_rules(), margin = 2),
-  cells = margin_policy(study, threshold_rules(~ site + band), margin = 2, refine = "cells"),
+  linear = abstaining_policy(study, linear_rules(), method = "two_stage"),
+  finite = abstaining_policy(study, mine, bonus = 0.3),
+  effect = margin_policy(study, threshold_rules(), margin = 2, regularize = FALSE),
+  cells = margin_policy(study, threshold_rules(~ site + band), 2, "cells", regularize = FALSE),
   robust = robust_policy(study, threshold_rules(), radius = 0.5),
   safe = safe_policy(study, function(d) d$x1 < -1)
 )
@@ -24,11 +24,12 @@ history <- transform(toy_trial(600, seed = 2), band = ordered(ceiling(3 * x2)))
 history$x1[21:60] <- 9999
 fits <- c(policies, list(
   borrowed = borrow_ate(study, history[history$arm == 0, ], max_bias = 0.2),
+  model = effect_model(study),
   searched = search_tree(data[c("x1", "x2", "site")], cbind(0, toy_effect(data)))
 ))
 dir.create(dirname(file), showWarnings = FALSE)
 saved <- list(
   data = data, fits = fits, predictions = lapply(fits, predict, data),
-  tables = lapply(fits[names(fits) != "searched"], function(fit) list(tidy(fit), glance(fit)))
+  tables = lapply(fits[!names(fits) %in% c("searched", "model")], function(fit) list(tidy(fit), glance(fit)))
 )
 saveRDS(saved, file, compress = "xz")

@@ -10,6 +10,7 @@ namespace safepolicy::effect {
 namespace {
 
 constexpr int kMostEffects = 10;
+constexpr int kMostSweeps = 10;
 // The least prior variance of a term, in units of the sampling variance of an even step.
 constexpr double kLeastSignal = 12;
 // The prior odds that a single effect is zero. The fit ends at one whose Bayes factor against zero
@@ -212,17 +213,33 @@ void backfit(Sample& sample, std::vector<SingleEffect>& effects, std::vector<dou
   }
 }
 
+// Sweeps until the fitted values move by less than the standard error of the mean. A term that came
+// first only because it resembles the sum of later ones fades slowly.
+void settle(Sample& sample, std::vector<SingleEffect>& effects, std::vector<double>& residuals) {
+  for (int sweep = 0; sweep < kMostSweeps; ++sweep) {
+    const std::vector<double> before = residuals;
+    backfit(sample, effects, residuals);
+    sample.set_residuals(residuals);
+    double moved = 0;
+    for (std::size_t row = 0; row < before.size(); ++row) {
+      moved +=
+          sample.shares()[row] * (residuals[row] - before[row]) * (residuals[row] - before[row]);
+    }
+    if (effects.size() == 1 || moved <= sample.variance_of_mean()) return;
+  }
+}
+
 // Adds effects until one lacks support. That one stays, much shrunk.
 std::vector<SingleEffect> fit_effects(Sample& sample) {
   std::vector<SingleEffect> effects;
   std::vector<double> residuals = sample.scores();
+  sample.set_residuals(residuals);
   while (effects.size() < kMostEffects && sample.residual_variance() > kLeastVariance) {
     sample.measure_design_effects();
     effects.push_back(fit_single(sample, sample.main_families(), 0));
     if (!effects.back().is_supported()) break;
     add_components(sample, effects.back().components, -1, residuals);
-    backfit(sample, effects, residuals);
-    sample.set_residuals(residuals);
+    settle(sample, effects, residuals);
   }
   return effects;
 }
@@ -267,7 +284,13 @@ void standardise(const Sample& sample, Component& component) {
 
 Model fit_model(Sample& sample) {
   Model model;
-  const std::vector<SingleEffect> effects = fit_effects(sample);
+  std::vector<SingleEffect> effects = fit_effects(sample);
+  // Where the signal outweighs the noise it swells the sandwich variances, a line's more than a
+  // step's, and the fit becomes a staircase. So it starts again, with the noise that it left.
+  if (sample.residual_variance() > kLeastVariance && sample.residual_variance() < 0.5) {
+    sample.fix_noise();
+    effects = fit_effects(sample);
+  }
   model.supported = effects.size() > 1 || (effects.size() == 1 && effects.front().is_supported());
   model.components = merge_components(effects);
   for (Component& one : model.components) standardise(sample, one);

@@ -51,7 +51,7 @@ void Sample::set_residuals(const std::vector<double>& residuals) {
   for (std::size_t row = 0; row < rows_.size(); ++row) {
     const double share = shares_[row];
     const double total = share * (residuals[row] - mean);
-    rows_[row] = {share, total, share * share, total * total};
+    rows_[row] = {share, total, share * share, noise_is_fixed_ ? rows_[row].total2 : total * total};
     all_ = all_ + rows_[row];
   }
   variance_ = all_.total2 / all_.weight2;

@@ -15,8 +15,7 @@ namespace safepolicy::effect {
 // which enter alone, each with that log prior chance.
 struct Input {
   std::vector<Column> columns;
-  std::vector<std::vector<double>>
-      cuts;  // for each column, cuts that the model must be able to use
+  std::vector<std::vector<double>> cuts;  // for each column, those that the model must have
   std::vector<double> log_priors;
   std::vector<double> scores;
   std::vector<double> weights;  // above 0
@@ -47,6 +46,8 @@ class Sample {
   double scale() const { return scale_; }  // 0 if the scores are constant
 
   void set_residuals(const std::vector<double>& residuals);
+  // From now on, variances come from the present residuals.
+  void fix_noise() { noise_is_fixed_ = true; }
   void measure_design_effects();
   double residual_variance() const { return variance_; }
   double variance_of_mean() const { return variance_ * all_.weight2; }
@@ -101,6 +102,7 @@ class Sample {
   std::vector<Sums> rows_;
   Sums all_;
   double variance_ = 0;
+  bool noise_is_fixed_ = false;
   std::vector<double> design_effects_;
 };
 

@@ -19,7 +19,8 @@ learner_calls <- function(unit = 1, halves = NULL, thirds = NULL) {
     direct = function(study, rules) abstaining_policy(study, rules, 0.2 * unit, "direct"),
     margin = function(study, rules) margin_policy(study, rules, 0.6 * unit, split = thirds),
     robust = function(study, rules) robust_policy(study, rules, 0.4 * unit, split = halves),
-    safe = function(study, rules) safe_policy(study, 0, rules, split = halves)
+    safe = function(study, rules) safe_policy(study, 0, rules, split = halves),
+    plain = function(study, rules) welfare_policy(study, rules, regularize = FALSE)
   )
 }
 

@@ -28,6 +28,7 @@ test_that("an old fit is upgraded once, and never takes its own rows for new one
       expect_identical(predict(upgraded, saved$data), predict(fit, saved$data))
     }
     fit <- saved$fits$tree
+    expect_false(glance(refit(fit, study_of(saved$data)))$regularize)
     expect_output(print(summary(fit, study_of(saved$data))), "learned again")
     expect_refusal(policy_value(fit, study_of(saved$data[-1, ])), "earlier safepolicy")
     expect_refusal(policy_value(fit, study_of(transform(saved$data, y = exp(y)))), "these rows")

@@ -58,7 +58,7 @@ test_that("new rows are read by name and label, and what training never saw is n
   unseen <- transform(trial[1:20, ], x1 = NA, site = "z")
   for (name in names(fits)) {
     fit <- fits[[name]]
-    if (grepl("^(welfare|budget|margin)", name)) {
+    if (grepl("^(welfare|budget|margin|plain)", name)) {
       expect_refusal(predict(fit, unseen), "never saw|cannot decide")
     } else {
       expect_setequal(chance(fit, unseen), if (startsWith(name, "safe")) 0 else abstain)

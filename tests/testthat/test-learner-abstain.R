@@ -72,7 +72,7 @@ test_that("on small tree problems the enumerated optimum lies between the answer
 
 test_that("the direct method abstains exactly where the effect is within twice the bonus", {
   x <- data.frame(dose = seq(-0.995, 0.995, by = 0.01))
-  fit <- abstaining_policy(scored_study(x, x$dose), threshold_rules(), 0.1, method = "direct")
+  fit <- abstaining_policy(scored_study(x, x$dose), threshold_rules(), 0.1, regularize = FALSE)
   expect_identical(chance(fit, x), ifelse(abs(x$dose) < 0.2, 0.5, x$dose > 0))
   expect_output(print(summary(fit)), "Abstain: 20.0% of the study.*-0.2 < dose <= 0.2")
 })
@@ -93,9 +93,36 @@ test_that("abstaining beats EWM on the true abstaining value", {
   }
 })
 
-test_that("the default bonus is 0.05 standard deviations", {
-  data <- toy_trial()
-  expect_equal(glance(abstaining_policy(toy_study(data)))$bonus, 0.05 * sd(data$y))
+test_that("the default bonus is the average effect's standard error, so a rare effect shows", {
+  set.seed(1)
+  data <- data.frame(x = runif(40000), arm = 0:1)
+  data$y <- rbinom(40000, 1, 0.005 + 0.005 * data$arm)
+  fit <- abstaining_policy(toy_study(data, y ~ x))
+  expect_equal(glance(fit)$bonus, t.test(y ~ arm, data)$stderr, tolerance = 0.01)
+  expect_identical(glance(fit)$share_treated, 1)
+})
+
+test_that("the default abstaining tree keeps its depth and its leaf minimum", {
+  for (seed in 1:5) {
+    fit <- abstaining_policy(toy_study(toy_trial(1000, seed)), tree_rules(min_leaf = 120), 0.25)
+    expect_true(nrow(tidy(fit)) %in% 2:4)
+    expect_gte(1000 * min(tidy(fit)$share), 120)
+  }
+})
+
+test_that("an abstention is called about equal only if its interval shows that", {
+  reason <- function(n) {
+    study <- toy_study(transform(toy_trial(n), y = rnorm(n)))
+    abstaining_policy(study, bonus = 0.1)$abstentions$reason
+  }
+  expect_identical(c(reason(200), reason(5000)), c("not known", "about equal"))
+})
+
+test_that("the settings of the two-stage method select it", {
+  study <- toy_study()
+  method <- function(...) glance(abstaining_policy(study, ...))$method
+  expect_identical(method(), "direct")
+  expect_identical(c(method(delta = 0.1), method(split = rep(1:2, 200))), rep("two_stage", 2))
 })
 
 test_that("a robust policy abstains at half the radius and reports its worst case", {

@@ -84,7 +84,7 @@ test_that("awkward names, dates and transformed terms keep the user's spelling",
 })
 
 test_that("abstentions can be resolved by a baseline or a coin", {
-  fit <- abstaining_policy(scored_study(sites, sites$dose - 25.5), bonus = 5, method = "direct")
+  fit <- abstaining_policy(scored_study(sites, sites$dose - 25.5), bonus = 5, regularize = FALSE)
   expect_identical(chance(fit, sites), c(0, 0.5, 1)[cut(sites$dose, c(0, 15, 35, 50))])
   open <- chance(fit, sites) == 0.5
   resolved <- function(how) predict(fit, sites, "probability", resolve = how)

@@ -4,10 +4,10 @@ test_that("the report gives the verdict, the bound and whom the rule moves", {
   study <- improvement_study(data, maximize = FALSE)
   fit <- safe_policy(study, ~ x1 > 0.9, finite_rules(wider = ~ x1 > 0.5))
   bound <- format_bound(glance(fit)$lower_bound)
-  expect_match(printed(fit), paste("Adopt this rule.*at least", bound))
+  expect_match(printed(fit), paste("Adopt this targeted rule.*at least", bound))
   expect_match(printed(fit), "is lower by")
   expect_equal(fit$changes$rule, "0.5 < x1 <= 0.9")
-  expect_match(printed(summary(fit)), "whom the baseline does not treat.*0.5 < x1 <= 0.9")
+  expect_match(printed(summary(fit)), "from \"Do not treat.* to \"Treat.*0.5 < x1 <= 0.9")
   expect_match(printed(safe_policy(study, 0, test = "normal")), "assumes normal means")
 
   kept <- safe_policy(study, ~ x1 + x2 > 1)

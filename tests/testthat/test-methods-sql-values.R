@@ -45,7 +45,7 @@ test_databases("a formula on labelled numbers needs their codes", function(con) 
 
 test_databases("points, cells and effect models read value labels", function(con) {
   withr::local_seed(1)
-  data <- labelled_rows()[rep(1:30, 20), ]
+  data <- labelled_rows()[rep(1:30, each = 20), ]
   codes <- as.data.frame(haven::zap_labels(data))
   effect <- 2 * (codes$sex %in% 2) + 2 * (codes$area == "N") - 1
   study <- hand_study(data, y ~ sex + area)

@@ -28,8 +28,8 @@ test_that("a site that is both cluster and covariate is adjusted for, however it
 
 test_that("intervals hold when sites confound", {
   set.seed(2)
-  limits <- replicate(60, unlist(site_effect(y ~ name, site_data(15, 40))[3:4]))
-  expect_gte(mean(limits[1, ] < 0 & limits[2, ] > 0), 0.95 - 2 * sqrt(0.95 * 0.05 / 60))
+  limits <- replicate(200, unlist(site_effect(y ~ name, site_data(15, 40))[3:4]))
+  expect_gte(mean(limits[1, ] < 0 & limits[2, ] > 0), 0.95 - 2 * sqrt(0.95 * 0.05 / 200))
   expect_lt(mean(limits[2, ] - limits[1, ]), 0.75) # lm() gives 0.35.
 })
 

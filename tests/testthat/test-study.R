@@ -218,7 +218,8 @@ test_that("splits and folds are stratified and keep clusters whole", {
   }
   expect_refusal(draw_split(study, c(1, 1), rep(1:2, 300)), "clusters whole")
   expect_refusal(draw_split(study, c(1, 1), parts), "must be 1 to 2")
-  expect_refusal(abstaining_policy(toy_study(toy_trial(14))), "at least 10 rows")
+  small <- toy_study(toy_trial(14))
+  expect_refusal(abstaining_policy(small, method = "two_stage"), "at least 10 rows")
 })
 
 test_that("scores made elsewhere are used as given", {

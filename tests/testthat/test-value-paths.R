@@ -30,8 +30,9 @@ test_that("each point of a direct bonus path is the cross-validated abstaining p
     fit <- abstaining_policy(study, threshold_rules(), path$bonus[point], method = "direct")
     alone <- policy_value(fit, study, baseline = ~ z > 0, by_rule = TRUE)
     expect_equal(unlist(path[point, interval_columns]), unlist(alone[1, interval_columns]))
-    expect_equal(path$share_abstain[point], alone$share[alone$action %in% "abstain"])
+    expect_equal(path$share_abstain[point], sum(alone$share[alone$action %in% "abstain"]))
   }
+  expect_gt(path$share_abstain[2], 0)
   expect_equal(path$with_bonus, path$estimate - path$bonus * path$share_abstain)
 })
 

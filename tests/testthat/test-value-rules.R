@@ -30,7 +30,7 @@ test_that("on the training study, real effects are found beside the fit's own ru
 test_that("on pure noise, neither a rule's effect nor the gain over the best arm is flattered", {
   found <- lapply(1:40, function(seed) {
     study <- toy_study(transform(toy_trial(300, seed), y = rnorm(300)), scores = "ipw")
-    summary(welfare_policy(study), study)$evidence
+    summary(welfare_policy(study, regularize = FALSE), study)$evidence
   })
   rules <- do.call(rbind, lapply(found, function(evidence) evidence$rules[-1, ]))
   rules <- rules[rules$share > 0, ]
@@ -52,7 +52,7 @@ test_that("the best single arm is the better of the two, in either direction", {
     expect_identical(gain$arm, if (maximize) "1" else "0")
     expect_equal(gain[2:5], policy_value(fit, study, baseline = gain$arm)[1:4])
     verdict <- if (maximize) "alone does better than" else "better than either arm"
-    expect_match(describe_targeting(summary(fit, study)$evidence, fit), verdict)
+    expect_match(describe_gain_over_arm(summary(fit, study)$evidence, fit), verdict)
   }
 })
 

@@ -66,7 +66,7 @@ test_that("users' rules count the columns that they read", {
 test_that("bad settings and subsamples that are too small are refused", {
   set.seed(5)
   study <- policy_study(y ~ x, stability_data(30), "arm", propensity = 0.5, scores = "ipw")
-  fit <- abstaining_policy(study, threshold_rules())
+  fit <- abstaining_policy(study, threshold_rules(), method = "two_stage")
   expect_error(policy_stability(fit, study, 2), "Raise `share`")
   expect_error(policy_stability(fit, study, share = 50), "`share` must be")
   expect_error(policy_stability(fit, study, resamples = 1), "`resamples` must be")
