@@ -36,7 +36,8 @@ measure <- function(rules, study) {
   gc()
   run <- function() {
     before <- megabytes("VmRSS")
-    seconds <- sum(system.time(welfare_policy(study, rules, budget), gcFirst = FALSE)[1:2])
+    search <- function() welfare_policy(study, rules, budget, regularize = FALSE)
+    seconds <- sum(system.time(search(), gcFirst = FALSE)[1:2])
     c(seconds = seconds, megabytes = round(megabytes("VmHWM") - before))
   }
   if (.Platform$OS.type == "unix") parallel::mccollect(parallel::mcparallel(run()))[[1]] else run()

@@ -20,7 +20,7 @@ one_run <- function(n, effect, rules) {
   data$y <- effect(data) + rnorm(n)
   data$arm <- rep_len(0:1, n)
   study <- policy_study(y ~ ., data, "arm", propensity = 0.5, scores = cbind(0, data$y))
-  seconds <- system.time(fit <- welfare_policy(study, rules, budget = 0.4))[["elapsed"]]
+  seconds <- system.time(fit <- welfare_policy(study, rules, 0.4, regularize = FALSE))[["elapsed"]]
   treated <- predict(fit, data, type = "probability")
   c(
     proven = glance(fit)$exact, gap_percent = 100 * glance(fit)$gap / mean(treated * data$y),

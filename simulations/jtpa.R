@@ -13,12 +13,12 @@ learn <- function(cost, rules, budget = NULL) {
   net <- jtpa$earnings - cost * jtpa$D
   jtpa$net <- net - mean(net)
   study <- policy_study(net ~ edu + prevearn, jtpa, "D", propensity = 2 / 3, scores = "ipw")
-  seconds <- system.time(fit <- welfare_policy(study, rules, budget))[["elapsed"]]
+  seconds <- system.time(fit <- welfare_policy(study, rules, budget, regularize = FALSE))[[3]]
   treated <- predict(fit, jtpa, type = "probability")
   scores <- jtpa$net * ifelse(jtpa$D == 1, 3 / 2, -3)
   data.frame(
     cost, rules = format(rules), share = mean(treated), gain = mean(scores * treated),
-    exact = glance(fit)$exact, gap = c(glance(fit)[["gap"]], 0)[1], seconds
+    exact = glance(fit)$exact, gap = glance(fit)$gap, seconds
   )
 }
 

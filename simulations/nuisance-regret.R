@@ -74,7 +74,7 @@ regret_row <- function(design) {
   new <- draw_covariates(20000)
   effect <- design$effect(new)
   regret <- function(study) {
-    treated <- predict(welfare_policy(study, tree_rules()), new, type = "probability")
+    treated <- predict(welfare_policy(study, regularize = FALSE), new, type = "probability")
     mean(effect * ((effect > 0) - treated))
   }
   regrets <- replicate(runs[["regret"]], {

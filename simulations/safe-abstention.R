@@ -25,9 +25,9 @@ true_values <- function(cell, population, effect) {
   vapply(recipes, function(recipe) {
     study <- do.call(policy_study, c(list(formula, data, "treatment"), recipe))
     fits <- list(
-      EWM = welfare_policy(study, threshold_rules()),
-      "Two-stage" = abstaining_policy(study, threshold_rules(), bonus),
-      Direct = abstaining_policy(study, threshold_rules(), bonus, "direct")
+      EWM = welfare_policy(study, threshold_rules(), regularize = FALSE),
+      "Two-stage" = abstaining_policy(study, threshold_rules(), bonus, "two_stage"),
+      Direct = abstaining_policy(study, threshold_rules(), bonus, regularize = FALSE)
     )
     vapply(fits, function(fit) worth(predict(fit, population, type = "probability"), effect), 0)
   }, numeric(3))
