@@ -54,3 +54,24 @@ new_safe_policy <- function(study, setup, tested, heterogeneity) {
   fit$specs <- study$x$specs[union(names(fit$specs), names(baseline$specs))]
   fit
 }
+
+# Whether a safe policy is a rule that owes nothing to the study's outcomes but its verdict.
+is_given_in_advance <- function(policy) {
+  if (!inherits(policy, "safe_policy")) return(FALSE)
+  if (!policy$details$certified) return(is.null(policy$arguments$baseline$source))
+  is_leaf(policy$rule) || length(policy$arguments$rules[["members"]]) == 1
+}
+
+# A refit has fewer rows, and its own verdict would say little about the policy in hand. So it gives
+# the same kind of rule: its baseline, or its best candidate that is more than a single arm.
+with_verdict_of <- function(policy, again, study) {
+  candidates <- again$candidates
+  rules <- lapply(candidates$rule, simplify_rule)
+  best <- order(vapply(rules, is_leaf, logical(1)), !candidates$differs, -candidates$lower_bound)[1]
+  baseline <- again$arguments$baseline
+  again$rule <- if (policy$details$certified) rules[[best]] else baseline$rule
+  again$specs <- frame_with(study$x, baseline$specs)$specs[
+    union(rule_covariates(again$rule), names(baseline$specs))
+  ]
+  again
+}

@@ -6,7 +6,9 @@ fold_policies <- function(policy, study) {
   progress <- progress_reporter("Cross-validating")
   lapply(folds, function(fold) {
     progress(mean(folds < fold))
-    unclass(refit(policy, study_rows(study, study$fold != fold)))[c("rule", "fallback", "specs")]
+    again <- refit(policy, study_rows(study, study$fold != fold))
+    if (inherits(again, "safe_policy")) again <- with_verdict_of(policy, again, study)
+    unclass(again)[c("rule", "fallback", "specs")]
   })
 }
 

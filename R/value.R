@@ -16,6 +16,9 @@
 #' * Given the study that a policy was learned on, in any row order, this cross-validates the
 #'   learner over the study's folds. The result describes the learning procedure on most of the
 #'   rows, and its standard error allows for the policy changing from fold to fold.
+#' * For a [safe_policy()], the verdict stands. A baseline that was kept, or a single arm, is valued
+#'   as a fixed rule. For a targeted rule, each fold's best targeted candidate is valued, whether or
+#'   not it would pass on fewer rows. Passing a test flatters any estimate, so plan on the bound.
 #' * On new rows, such as a held-out half, the policy is valued as a fixed rule.
 #' * A study that has some of the training rows, or has them with another outcome, is refused. To
 #'   value a policy on a second outcome of its own rows, use `learned_from`.
@@ -101,7 +104,9 @@ value_table <- function(own, other, study, scores, level, by_rule) {
 evaluated_rule <- function(value, study, name, new_outcomes = NULL, learned_from = NULL) {
   decider <- as_decider(value, study$x, study$labels, name)
   training <- if (is_policy(value)) training_study(value, study, name, new_outcomes, learned_from)
-  if (is.null(training)) return(c(decider, list(actions = action_matrix(list(decider), study))))
+  if (is.null(training) || is_given_in_advance(value)) {
+    return(c(decider, list(actions = action_matrix(list(decider), study))))
+  }
   check_same_costs(value, training, name)
   refits <- fold_policies(value, training)
   c(decider, list(actions = action_matrix(refits, training), refits = refits, training = training))

@@ -63,6 +63,9 @@ as new. This holds for \code{policy} and for \code{baseline}.
 \item Given the study that a policy was learned on, in any row order, this cross-validates the
 learner over the study's folds. The result describes the learning procedure on most of the
 rows, and its standard error allows for the policy changing from fold to fold.
+\item For a \code{\link[=safe_policy]{safe_policy()}}, the verdict stands. A baseline that was kept, or a single arm, is valued
+as a fixed rule. For a targeted rule, each fold's best targeted candidate is valued, whether or
+not it would pass on fewer rows. Passing a test flatters any estimate, so plan on the bound.
 \item On new rows, such as a held-out half, the policy is valued as a fixed rule.
 \item A study that has some of the training rows, or has them with another outcome, is refused. To
 value a policy on a second outcome of its own rows, use \code{learned_from}.

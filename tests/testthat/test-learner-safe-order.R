@@ -53,3 +53,21 @@ test_that("a study too small for batches is halved", {
   expect_identical(tabulate(cram_batches(study, NULL)), c(14L, 14L))
   expect_identical(glance(safe_policy(study, 0))$verdict, "single arm")
 })
+
+test_that("the value of a safe policy on its own study agrees with the policy in hand", {
+  population <- toy_trial(5000, seed = 0)
+  for (effect in list(function(x) 0.22 + 0 * x, function(x) 0.4 * sign(x))) {
+    found <- vapply(1:30, function(seed) {
+      study <- trial_with(effect, 700, seed)
+      fit <- safe_policy(study, 0, threshold_rules())
+      value <- policy_value(fit, study, baseline = 0)
+      truth <- mean(chance(fit, population) * effect(population$x1))
+      c(glance(fit)$certified, value$conf.low - truth, value$conf.high - truth)
+    }, numeric(3))
+    certified <- found[1, ] == 1
+    expect_true(mean(certified) > 0.2 && mean(certified) < 0.95)
+    expect_identical(found[3, ] > found[2, ], certified)
+    expect_gte(mean(found[2, ] <= 0 & found[3, ] >= 0), 0.95 - 2 * sqrt(0.0475 / 30))
+    expect_lt(max(found[3, ] - found[2, ]), 0.35)
+  }
+})
