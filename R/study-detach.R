@@ -26,10 +26,8 @@ self_contained <- function(value, rows, enclosing = list()) {
   if (inherits(value, "formula")) {
     environment(value) <- kept_names(called_names(value), environment(value), rows, enclosing)
   }
-  if (typeof(value) %in% c("list", "expression") || is.call(value)) {
-    value <- `attributes<-`(contained_parts(unclass(value), rows, enclosing), attributes(value))
-  }
-  contained_attributes(value, rows, enclosing)
+  if (!is.call(value)) return(contained_parts(value, rows, enclosing))
+  map_pieces(value, function(piece) contained_parts(utils::removeSource(piece), rows, enclosing))
 }
 
 has_rows <- function(value, rows) {
@@ -38,8 +36,15 @@ has_rows <- function(value, rows) {
 
 # The parts of a list, or of a call: do.call() and bquote() write whole tables into one.
 contained_parts <- function(value, rows, enclosing) {
-  parts <- lapply(as.list(value), self_contained, rows, enclosing)
-  if (is.call(value)) as.call(parts) else as.vector(parts, typeof(value))
+  if (typeof(value) %in% c("list", "expression") || is.call(value)) {
+    parts <- lapply(as.list(unclass(value)), function(part) {
+      is_nested <- is.call(value) && is.call(part) && !is.object(part)
+      (if (is_nested) contained_parts else self_contained)(part, rows, enclosing)
+    })
+    parts <- if (is.call(value)) as.call(parts) else as.vector(parts, typeof(value))
+    value <- `attributes<-`(parts, attributes(value))
+  }
+  contained_attributes(value, rows, enclosing)
 }
 
 structural_attributes <- c("names", "dim", "dimnames", "row.names", "class", "levels", "tsp")
@@ -56,15 +61,15 @@ contained_attributes <- function(value, rows, enclosing) {
 contained_function <- function(fun, rows, enclosing) {
   if (is.primitive(fun) || isNamespace(environment(fun))) return(fun)
   kept <- kept_names(outside_names(fun), environment(fun), rows, c(fun, enclosing))
-  fun <- utils::removeSource(fun)
   contain <- function(value) self_contained(value, rows, c(fun, enclosing))
   copy <- as.function(c(lapply(formals(fun), contain), list(contain(body(fun)))), kept)
-  attributes(copy) <- attributes(fun)
+  attributes(copy) <- attributes(fun)[names(attributes(fun)) != "srcref"]
   contained_attributes(copy, rows, c(fun, enclosing))
 }
 
 # codetools skips the functions in a formula, and takes `x` in `x$a <- 1` for a mere local.
 outside_names <- function(fun) {
+  body(fun) <- as.call(c(as.name("{"), rev(expression_pieces(body(fun))$pieces)))
   locals <- codetools::findFuncLocals(formals(fun), body(fun))
   uses <- name_uses(body(fun))
   read_first <- names(which(uses[!duplicated(names(uses))] == "read"))

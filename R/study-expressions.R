@@ -43,6 +43,27 @@ called_names <- function(expr) {
   setdiff(symbol_names(lapply(calls, `[[`, 1)), "")
 }
 
+# `expr` cut into `pieces` shallow enough for code that recurses, outermost first. `paths` says
+# where each piece after the first was cut from.
+expression_pieces <- function(expr, depth = 20) {
+  tree <- expression_tree(expr, seq_along)
+  paths <- tree$path[lengths(tree$path) %% depth == 0 & vapply(tree$part, is.call, logical(1))][-1]
+  pieces <- list()
+  for (path in rev(paths)) {
+    pieces <- c(list(expr[[path]]), pieces)
+    expr[[path]] <- NA
+  }
+  list(pieces = c(list(expr), pieces), paths = paths)
+}
+
+map_pieces <- function(expr, transform) {
+  cut <- expression_pieces(expr)
+  pieces <- lapply(cut$pieces, transform)
+  expr <- pieces[[1]]
+  for (index in seq_along(cut$paths)) expr[[cut$paths[[index]]]] <- pieces[[index + 1]]
+  expr
+}
+
 reads_column <- function(expr, data) any(variable_names(expr) %in% names(data))
 
 # Replaces each largest part that reads none of `columns` by `replacement(part, call)`, where `call`

@@ -17,3 +17,17 @@ test_that("rows in a call, an attribute or a default argument are left behind", 
     expect_false(grepl(bytes(writeBin(data$x1[7], raw(), endian = "big")), stored, fixed = TRUE))
   }
 })
+
+test_that("a function may have hundreds of terms", {
+  set.seed(1)
+  data <- data.frame(matrix(rnorm(100 * 400), 100), arm = 0:1, y = rnorm(100))
+  study <- toy_study(data, y ~ X1)
+  limits <- list(first = 1)
+  terms <- c("d$X1 > limits$first", paste0("d$X", 2:400, " > cut"))
+  code <- sprintf("function(d) { cut <- 3; %s }", paste(terms, collapse = " | "))
+  rule <- eval(parse(text = code, keep.source = TRUE))
+  fit <- welfare_policy(study, finite_rules(rule = rule))
+  rm(limits)
+  expect_identical(chance(fit, data), as.double(data$X1 > 1 | rowSums(data[2:400] > 3) > 0))
+  expect_length(grepRaw("srcfile", serialize(fit, NULL), fixed = TRUE), 0)
+})
