@@ -72,7 +72,8 @@ covariate_names <- function(x, argument) {
   if (!is.data.frame(x) && !(is.matrix(x) && (is.numeric(x) || is.logical(x)))) {
     refuse_argument(argument, "a numeric matrix or a data frame", x)
   }
-  colnames(x) %||% sprintf("X%d", seq_len(ncol(x)))
+  # data.table renames columns in place.
+  rlang::duplicate(colnames(x)) %||% sprintf("X%d", seq_len(ncol(x)))
 }
 
 as_rewards <- function(rewards, size) {

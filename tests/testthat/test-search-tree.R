@@ -101,3 +101,14 @@ test_that("a deep search is not refused when a shallow tree is perfect", {
   expect_true(tree$exact)
   expect_equal(tree$value, sum(x[, 1] > 0))
 })
+
+test_that("renaming a data.table's columns leaves its tree alone", {
+  skip_if_not_installed("data.table")
+  x <- data.table::data.table(age = 1:20, dose = rep(1:2, 10))
+  rewards <- data.table::data.table(wait = 0, treat = 1:20 - 10.5)
+  tree <- search_tree(x, rewards, depth = 1)
+  before <- unserialize(serialize(tree, NULL))
+  data.table::setnames(x, c("age", "dose"), c("dose", "age"))
+  data.table::setnames(rewards, "treat", "other")
+  expect_identical(tree, before)
+})
