@@ -90,7 +90,8 @@ check_only_controls <- function(study, data, kept) {
 history_rows <- function(history, rows) {
   weights <- history$weights[rows]
   list(
-    x = frame_rows(history$x, rows), y = history$y[rows], weights = weights / mean(weights),
+    x = frame_rows(history$x, rows), y = history$y[rows], treated = 0 * weights,
+    weights = weights / mean(weights),
     cluster = if (!is.null(history$cluster)) renumber(history$cluster[rows])
   )
 }

@@ -38,7 +38,7 @@ is_supported <- function(support, x) {
 # A built-in learner is used whatever the study's, because the fit keeps this model.
 fit_density_ratio <- function(study, history, features) {
   samples <- list(study, history)
-  rows <- lapply(samples, function(sample) spaced_rows(study_size(sample), max_ratio_rows))
+  rows <- lapply(samples, sampled_rows, max_ratio_rows)
   weights <- Map(function(sample, at) sample$weights[at], samples, rows)
   units <- Map(function(sample, at) sample$cluster[at] %||% at, samples, rows)
   model <- fit_learner(
@@ -53,12 +53,6 @@ fit_density_ratio <- function(study, history, features) {
     limit = max(4, study_size(history) / sum(study$treated == 0)),
     support = covariate_support(history$x)
   )
-}
-
-# Steps of the golden ratio spread evenly, and line up with no cycle in the rows.
-spaced_rows <- function(size, count) {
-  if (size <= count) return(seq_len(size))
-  which((seq_len(size) * (sqrt(5) - 1) / 2) %% 1 < count / size)
 }
 
 density_ratio <- function(ratio, features) {

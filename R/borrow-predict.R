@@ -33,7 +33,7 @@ with_weight <- function(fit, terms) {
     scale = used$scale, reach = used$reach, tilts = used$tilts, reader = terms$reader,
     ratio = terms$overlap$ratio
   )
-  x <- frame_rows(terms$study$x, spaced_rows(study_size(terms$study), max_profile_rows))
+  x <- frame_rows(terms$study$x, sampled_rows(terms$study, max_profile_rows))
   weights <- weight_at(fit$weight, x)
   fit$profiles <- Map(weight_profile, frame_columns(x, names(x$specs)), x$specs, list(weights))
   fit

@@ -12,11 +12,11 @@ can_learn_from_history <- function(study) {
 historical_regression <- function(study, history, designs) {
   units <- count_units(history)
   count <- if (units < 1000) min(5, units) else 2
-  fold <- deal_folds(c(history, list(treated = 0 * history$y)), count)
+  fold <- deal_folds(history, count)
   fitted <- list(0, history$y)
   for (k in seq_len(count)) {
     held <- fold == k
-    rows <- which(!held)[spaced_rows(sum(!held), max_regression_rows)]
+    rows <- sampled_rows(history, max_regression_rows, which(!held))
     weights <- replace(numeric(length(held)), rows, history$weights[rows])
     model <- fit_learner(study$learner, designs[[2]], history$y, weights, history$cluster)
     fitted[[1]] <- fitted[[1]] + predict_learner(model, designs[[1]]) / count

@@ -10,8 +10,9 @@ max_search_units <- 50000
 # A direction's samples, with a large history thinned.
 search_samples <- function(direction) {
   old <- direction$samples[[2]]
-  units <- length(old$inflation)
-  if (units > max_search_units) old <- thin_history(old, spaced_rows(units, max_search_units))
+  if (length(old$lot) > max_search_units) {
+    old <- thin_history(old, lowest_lots(old$lot, max_search_units))
+  }
   list(direction$samples[[1]], old)
 }
 

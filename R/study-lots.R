@@ -1,10 +1,25 @@
 # Folds and splits follow lots: a number from 0 to 1 for each row, shared within a cluster. Lots act
 # like random draws, but depend only on what the rows hold, so no seed or row order changes them.
 
+draw_lots <- function(sample) {
+  drawn <- row_lots(sample)
+  if (is.null(sample$cluster)) return(drawn$lots)
+  drawn$lots[drawn$sorted][match(sample$cluster, sample$cluster[drawn$sorted])]
+}
+
+# At most `count` of `rows`, drawn by lot without regard to clusters.
+sampled_rows <- function(sample, count, rows = seq_len(study_size(sample))) {
+  if (length(rows) <= count) return(rows)
+  lots <- if (is.null(sample$cluster)) sample$lot
+  rows[lowest_lots((lots %||% row_lots(sample)$lots)[rows], count)]
+}
+
+lowest_lots <- function(lots, count) which(lots <= sort.int(lots, partial = count)[count])
+
 # Each arm's rows are sorted by their contents and numbered, and the numbers are hashed. The hash is
 # seeded by the data: under one fixed seed, rows sorted by outcome would always give a part the same
 # order statistics, and so the same bias.
-draw_lots <- function(sample) {
+row_lots <- function(sample) {
   rank <- content_ranks(sample)
   arm <- sample$treated + 1
   tags <- hash_tags(rank)
@@ -14,8 +29,7 @@ draw_lots <- function(sample) {
   for (rows in list(sorted[arm[sorted] == 1], sorted[arm[sorted] == 2])) {
     place[rows] <- seq_along(rows)
   }
-  lots <- hash_uniform_cpp(seed + place)
-  if (is.null(sample$cluster)) lots else lots[sorted][match(sample$cluster, sample$cluster[sorted])]
+  list(lots = hash_uniform_cpp(seed + place), sorted = sorted)
 }
 
 # Whole numbers, so that their sums do not depend on the order of adding.

@@ -102,3 +102,14 @@ test_that("no method ignores an argument", {
   expect_error(tidy(fit, level = 0.9), "`level` cannot be used")
   expect_error(simulate_borrowing(list, 0, foo = 1), "`foo`", class = "safepolicy_error")
 })
+
+test_that("the rows that stand for a large history do not depend on its order", {
+  set.seed(1)
+  data <- borrow_rows(200, rep(0:1, 100))
+  historical <- transform(borrow_rows(210000, 0), y = y + (age > 55), home = rep(1:70000, 3))
+  study <- borrow_study(data, y ~ age, learner = "linear")
+  for (cluster in list(NULL, "home")) {
+    borrow <- function(rows) tidy(borrow_ate(study, historical[rows, ], cluster = cluster))
+    expect_equal(borrow(sample(210000)), borrow(1:210000), tolerance = 1e-6)
+  }
+})

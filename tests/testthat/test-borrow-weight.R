@@ -133,7 +133,7 @@ test_that("a thinned history keeps the bias and the variance that the search see
     sample <- new_sample(list(weights = runif(20000), cluster = cluster))
     sample$gap <- sample$weight * rnorm(20000, 0.1)
     sample$features <- list(design = matrix(0, 20000, 0))
-    thin <- thin_history(sample, spaced_rows(length(sample$inflation), 4000))
+    thin <- thin_history(sample, lowest_lots(runif(length(sample$inflation)), 4000))
     variance <- function(rows) sum(cluster_sums(centred_gap(rows), rows$cluster)^2)
     expect_equal(sum(thin$gap), sum(sample$gap))
     expect_equal(variance(thin) / variance(sample), 1, tolerance = 0.1)
