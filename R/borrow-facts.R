@@ -2,14 +2,13 @@
 
 study_facts <- function(study, terms) {
   controls <- study$treated == 0
-  list(
+  c(group_counts(study), list(
     outcome = study$outcome, treatment = study$treatment, labels = study$labels, sign = study$sign,
     rows = study_size(study), controls = sum(controls), specs = study$x$specs,
-    clusters = if (!is.null(study$cluster)) count_units(study),
     weighted = any(study$weights != study$weights[1]), has_cost = any(study$cost != 0),
     randomised = !is.null(study$propensity), lacks_overlap = sum(!terms$scores$overlap),
     outcome_span = outcome_span(study)
-  )
+  ))
 }
 
 history_facts <- function(terms, history) {

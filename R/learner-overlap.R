@@ -2,8 +2,10 @@
 # part of the excluded group looking as if it had overlap. So such groups are also sought directly.
 
 # IPW scores would carry the whole error of estimated propensities, which no standard error shows.
+# Nor can they be adjusted for strata.
 interval_study <- function(study) {
-  if (study$scores == "ipw" && is.null(study$propensity)) study$scores <- "dr"
+  needs_models <- is.null(study$propensity) || !is.null(study$strata)
+  if (study$scores == "ipw" && needs_models) study$scores <- "dr"
   study
 }
 

@@ -38,10 +38,9 @@ leaf_shares <- function(rule, study) {
 # What a report says about a study.
 study_outline <- function(study, scores = NULL) {
   c(
-    study[c("outcome", "treatment", "labels", "sign", "scores")],
+    study[c("outcome", "treatment", "labels", "sign", "scores")], group_counts(study),
     list(
       rows = study_size(study), treated_rows = sum(study$treated),
-      clusters = if (!is.null(study$cluster)) count_units(study),
       cost = mean(study$weights * study$cost), known_propensity = !is.null(study$propensity),
       propensity_range = if (!is.null(scores)) range(scores$propensity),
       no_overlap = if (!is.null(scores)) mean(!scores$overlap),

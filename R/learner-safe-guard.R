@@ -15,11 +15,14 @@ guarded_bound <- function(train, test) {
   overlap <- both(function(part) part$overlap)
   sizes <- cluster_sums(weights, cluster)
   tested <- seq_along(sizes) > length(sizes) - count_units(test$study)
-  whole <- assigned_whole(both(function(part) part$study$treated), cluster)
-  redrawn <- redrawn_harm(
-    both(function(part) part$residual), both(function(part) part$propensity), weights,
-    if (whole) cluster, is_rate = !is.null(two_levels(both(function(part) part$study$y)))
-  )
+  assigned <- both(function(part) given_clusters(part$study))
+  whole <- assigned_whole(both(function(part) part$study$treated), assigned)
+  redrawn <- harm_within_strata(both, function(residual) {
+    redrawn_harm(
+      residual, both(function(part) part$propensity), weights, if (whole) assigned,
+      is_rate = !is.null(two_levels(both(function(part) part$study$y)))
+    )
+  })
   function(change, critical) {
     gains <- c(if (!is.null(train)) row_gains(train, change$train), row_gains(test, change$test))
     totals <- cluster_sums(weights * gains, cluster)
@@ -29,6 +32,18 @@ guarded_bound <- function(train, test) {
     estimate <- sum(totals[tested]) / sum(sizes[tested])
     added <- min(0, estimate) * mean(sizes) - harm
     bootstrap_quantile_cpp(c(totals[tested], added), c(sizes[tested], mean(sizes)), critical)
+  }
+}
+
+# A stratum's level cancels where all its rows change alike. `harm_of(residual)` is redrawn_harm().
+harm_within_strata <- function(both, harm_of) {
+  plain <- harm_of(both(function(part) part$residual))
+  strata <- both(function(part) part$study$strata)
+  if (is.null(strata)) return(plain)
+  within <- harm_of(both(function(part) less_stratum_level(part$study, part$residual)))
+  function(change) {
+    alike <- !varies_within(change, strata)
+    max(plain(change * !alike), within(change * alike))
   }
 }
 

@@ -83,7 +83,7 @@ describe_assignment <- function(study) {
 describe_size <- function(sample) {
   paste0(
     format_amount(sample$rows), if (sample$weighted) " weighted", " rows",
-    if (!is.null(sample$clusters)) sprintf(" in %s clusters", format_amount(sample$clusters))
+    describe_groups(sample)
   )
 }
 

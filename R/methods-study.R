@@ -47,12 +47,11 @@ describe_outcome <- function(outline) {
 }
 
 describe_study <- function(outline) {
-  clusters <- outline$clusters
   scores <- c(dr = "doubly robust", ipw = "inverse propensity weighted")[outline$scores]
   paste(c(
     sprintf(
       "%s rows%s: %s treated (%s = %s) and %s not (%s).", format_amount(outline$rows),
-      if (is.null(clusters)) "" else sprintf(" in %s clusters", format_amount(clusters)),
+      describe_groups(outline),
       format_amount(outline$treated_rows), outline$treatment, outline$labels[2],
       format_amount(outline$rows - outline$treated_rows), outline$labels[1]
     ),
@@ -60,6 +59,12 @@ describe_study <- function(outline) {
     sprintf("Scores are %s.", if (is.na(scores)) "supplied" else scores),
     describe_propensities(outline)
   ), collapse = " ")
+}
+
+describe_groups <- function(sample) {
+  counts <- unlist(sample[c("clusters", "strata")])
+  if (is.null(counts)) return("")
+  paste0(" in ", paste(vapply(counts, format_amount, ""), names(counts), collapse = " and "))
 }
 
 describe_propensities <- function(outline) {

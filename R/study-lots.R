@@ -54,13 +54,11 @@ sort_key <- function(values) {
   order(order(enc2utf8(levels(values)), method = "radix"))[values]
 }
 
-# Equal rows can still differ in their clusters, or in columns that only a user's rule reads.
+# Equal rows can still differ in their clusters or strata, or in columns that only a rule reads.
 order_ties <- function(rank, seed, sample) {
   if (max(rank) == length(rank)) return(order(rank))
-  cluster <- sample$cluster
-  mates <- if (!is.null(cluster)) {
-    list(cluster_sums(hash_tags(seed + rank), cluster)[match(cluster, unique(cluster))])
-  }
+  groups <- Filter(length, list(sample$cluster, sample$strata, sample$given_cluster))
+  mates <- lapply(groups, function(group) group_totals(hash_tags(seed + rank), group))
   data <- sample$x$data
   others <- Filter(function(values) {
     typeof(values) %in% c("logical", "integer", "double", "character") && is.null(dim(values))

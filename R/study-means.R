@@ -9,6 +9,17 @@ cluster_sums <- function(values, cluster) {
   unname(rowsum(values, cluster, reorder = FALSE))
 }
 
+# For each row, the sum over its group.
+group_totals <- function(values, group) {
+  group <- match(group, unique(group))
+  cluster_sums(rep_len(as.double(values), length(group)), group)[group]
+}
+
+# For each row, whether its group holds more than one value.
+varies_within <- function(values, group) {
+  group_totals(values != values[match(group, group)], group) > 0
+}
+
 # The variance is the CR2 sandwich, which is var(values) / n for equal weights. The degrees of
 # freedom are Satterthwaite's, so they fall when a few rows or clusters carry the variance.
 mean_with_error <- function(values, weights, cluster = NULL) {

@@ -10,17 +10,23 @@ overlap_floor <- 0.1
 # estimate of the bias that is left.
 study_scores <- function(study, rows = NULL, train = NULL, debias = FALSE) {
   part <- if (is.null(rows)) study else study_rows(study, rows)
-  fits <- nuisance_fits(part, if (!is.null(train)) study_rows(study, train), debias)
+  if (!is.null(train)) train <- with_design(study_rows(study, train))
+  fits <- nuisance_fits(with_design(part), train, debias)
   chance <- study_propensity(part, fits$propensity)
   fitted <- fits$outcomes %||% rep(list(numeric(study_size(part))), 2)
+  if (!is.null(fits$outcomes)) fitted <- stratum_adjusted(part, fitted)
   arms <- arm_scores(part, fitted, chance$propensity)
   control <- part$sign * arms$control
   treated <- part$sign * arms$treated - part$cost
   c(chance, leftover_bias(part, fits$covariances, chance$propensity), list(
     control = control, treated = treated, effect = treated - control,
-    residual = part$sign * (part$y - fitted[[1]] - part$treated * (fitted[[2]] - fitted[[1]])),
+    residual = part$sign * residuals_of(part, fitted),
     fitted_control = part$sign * fitted[[1]], fitted_treated = part$sign * fitted[[2]] - part$cost
   ))
+}
+
+residuals_of <- function(study, fitted) {
+  study$y - fitted[[1]] - study$treated * (fitted[[2]] - fitted[[1]])
 }
 
 # A score's bias is the product of two models' errors, over its arm's propensity. The jackknife

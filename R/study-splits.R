@@ -16,6 +16,12 @@ count_units <- function(study) {
   if (is.null(study$cluster)) study_size(study) else length(unique(study$cluster))
 }
 
+# What a report says of the groups that the user gave: NULL where there are none.
+group_counts <- function(study) {
+  groups <- list(clusters = given_clusters(study), strata = study$strata)
+  lapply(groups, function(group) if (!is.null(group)) length(unique(group)))
+}
+
 study_folds <- function(study, folds) {
   fold <- if (length(folds) == 1) deal_folds(study, folds) else given_folds(study, folds)
   check_arms_in_folds(study$treated, fold, study$labels)
@@ -52,7 +58,8 @@ check_clusters_whole <- function(study, groups, name) {
   if (is.null(study$cluster)) return(invisible())
   straddles <- groups != groups[match(study$cluster, study$cluster)]
   if (any(straddles)) {
-    refuse("{.arg {name}} must keep clusters whole. See {describe_rows(study$kept[straddles])}.")
+    units <- if (is.null(study$strata)) "clusters" else "clusters and small strata"
+    refuse("{.arg {name}} must keep {units} whole. See {describe_rows(study$kept[straddles])}.")
   }
 }
 

@@ -45,6 +45,21 @@
 #' data's. A small study cannot show all such faults. A matrix whose control column is zero states
 #' each row's reward for treatment, and only its sign is checked.
 #'
+#' @section Strata:
+#' With `strata`, differences between strata no longer count as noise in a gain or an effect.
+#'
+#' * A small stratum is one independent unit, like a cluster, so fifty pairs give 49 degrees of
+#'   freedom. No fold or split parts it. A stratum is small if it has fewer than two rows or
+#'   clusters of an arm, or fewer than five where at least ten strata do.
+#' * Where a stratum has two or more of an arm, that arm's outcome model is adjusted by the mean
+#'   residual of the stratum's other rows or clusters. Scores made elsewhere are not adjusted.
+#' * Larger strata count as fixed categories. If they are a sample, such as 30 of a country's
+#'   schools, and the result is to hold for the rest, give them as `cluster` too.
+#'
+#' Values and tests use doubly robust scores even if you ask for `"ipw"`. The nuisance models see
+#' the labels of up to 50 larger strata and, if propensities are estimated, each stratum's share
+#' treated. A rule can use the stratum only if it is in the formula too.
+#'
 #' @section Scores:
 #' A row's score for arm `d` is `g(d, x) + 1{D = d} (y - g(d, x)) / P(D = d | x)`. With
 #' `scores = "dr"` the regression `g` is cross-fitted; with `"ipw"` it is zero.
@@ -85,6 +100,8 @@
 #'   scrambled order that depends only on what the rows hold, not on their order or on the seed.
 #' @param drop_missing `TRUE` drops the rows whose outcome or treatment is missing, which is sound
 #'   only if they are missing at random. `FALSE` refuses them.
+#' @param strata The groups within which the arms were assigned in fixed shares, such as sites,
+#'   blocks or matched pairs: a vector, a column's name or a formula. See Strata.
 #' @return An object of class `policy_study`, with `print()` and `summary()` methods.
 #' @examplesIf requireNamespace("speff2trial", quietly = TRUE)
 #' data(ACTG175, package = "speff2trial")
@@ -95,7 +112,8 @@
 #' @export
 policy_study <- function(formula, data, treatment, treated = NULL, propensity = NULL,
                          scores = "dr", learner = "additive", weights = NULL, cluster = NULL,
-                         cost = 0, maximize = TRUE, folds = 5, drop_missing = FALSE) {
+                         cost = 0, maximize = TRUE, folds = 5, drop_missing = FALSE,
+                         strata = NULL) {
   if (!inherits(formula, "formula") || length(formula) != 3) {
     refuse_argument("formula", "a formula such as `outcome ~ age + sex`", formula)
   }
@@ -110,7 +128,7 @@ policy_study <- function(formula, data, treatment, treated = NULL, propensity = 
   forest <- forest_roles(scores, nrow(data))
   given <- list(
     propensity = propensity, weights = weights %||% forest$weights,
-    cluster = cluster %||% forest$cluster, cost = cost
+    cluster = cluster %||% forest$cluster, cost = cost, strata = strata
   )
   if (length(folds) <= 1 && !is.character(folds)) {
     check_count(folds, min = 3)
@@ -143,13 +161,14 @@ policy_study <- function(formula, data, treatment, treated = NULL, propensity = 
     read_score_recipe(scores, y, every_arm(), arms$labels, kept)
   )
   study$x <- study_frame(formula, data, kept, study, role_columns(given, data))
-  study$lot <- draw_lots(study)
-  study$fold <- study_folds(study, keep(roles$folds) %||% folds)
   check_arm_not_copied(study)
   study["propensity"] <- list(
     checked_propensity(study, assigned_rows(study, data, every_arm(), roles))
   )
   check_scores_fit(study, has_dropout = any(is.na(y) != is.na(arm)))
+  study <- with_strata(study, keep(roles$strata))
+  study$lot <- draw_lots(study)
+  study$fold <- study_folds(study, keep(roles$folds) %||% folds)
   structure(study, class = "policy_study")
 }
 
@@ -168,7 +187,10 @@ study_frame <- function(formula, data, kept, study, role_columns) {
 study_size <- function(study) length(study$y)
 
 study_rows <- function(study, rows) {
-  fields <- c("y", "treated", "weights", "cluster", "lot", "fold", "cost", "propensity", "kept")
+  fields <- c(
+    "y", "treated", "weights", "cluster", "lot", "fold", "cost", "propensity", "kept", "strata",
+    "given_cluster"
+  )
   for (field in fields) study[field] <- list(study[[field]][rows])
   study["given_scores"] <- list(study$given_scores[rows, , drop = FALSE])
   study$weights <- study$weights / mean(study$weights)

@@ -137,7 +137,7 @@ check_rows_line_up <- function(learned_from, study) {
   } else if (any(learned_from$treated != study$treated)) {
     "Their arms differ in {describe_rows(study$kept[learned_from$treated != study$treated])}."
   } else if (!identical(renumber(learned_from$cluster), renumber(study$cluster))) {
-    "Their clusters differ."
+    "Their clusters differ, or their small strata do."
   } else {
     differing <- differing_covariates(learned_from, study)
     if (length(differing) > 0) "They differ in {.var {first_few(differing)}}."

@@ -17,7 +17,8 @@ policy_study(
   cost = 0,
   maximize = TRUE,
   folds = 5,
-  drop_missing = FALSE
+  drop_missing = FALSE,
+  strata = NULL
 )
 }
 \arguments{
@@ -63,6 +64,9 @@ scrambled order that depends only on what the rows hold, not on their order or o
 
 \item{drop_missing}{\code{TRUE} drops the rows whose outcome or treatment is missing, which is sound
 only if they are missing at random. \code{FALSE} refuses them.}
+
+\item{strata}{The groups within which the arms were assigned in fixed shares, such as sites,
+blocks or matched pairs: a vector, a column's name or a formula. See Strata.}
 }
 \value{
 An object of class \code{policy_study}, with \code{print()} and \code{summary()} methods.
@@ -117,6 +121,24 @@ Scores made elsewhere are refused if they have the form \verb{(-g, g)} or the wr
 unrelated to their rows' outcomes, or, in a trial, if their average effect is far from the
 data's. A small study cannot show all such faults. A matrix whose control column is zero states
 each row's reward for treatment, and only its sign is checked.
+}
+
+\section{Strata}{
+
+With \code{strata}, differences between strata no longer count as noise in a gain or an effect.
+\itemize{
+\item A small stratum is one independent unit, like a cluster, so fifty pairs give 49 degrees of
+freedom. No fold or split parts it. A stratum is small if it has fewer than two rows or
+clusters of an arm, or fewer than five where at least ten strata do.
+\item Where a stratum has two or more of an arm, that arm's outcome model is adjusted by the mean
+residual of the stratum's other rows or clusters. Scores made elsewhere are not adjusted.
+\item Larger strata count as fixed categories. If they are a sample, such as 30 of a country's
+schools, and the result is to hold for the rest, give them as \code{cluster} too.
+}
+
+Values and tests use doubly robust scores even if you ask for \code{"ipw"}. The nuisance models see
+the labels of up to 50 larger strata and, if propensities are estimated, each stratum's share
+treated. A rule can use the stratum only if it is in the formula too.
 }
 
 \section{Scores}{
