@@ -25,6 +25,17 @@ finish_policy <- function(policy, study) {
   if (!has_given_cuts) policy$rule <- shorten_cuts(policy$rule, study$x)
   policy$recorded <- recorded_as(study$x, names(policy$specs))
   policy$study$signature <- study_signature(study, names(policy$specs))
+  if (isTRUE(study$by_cluster)) with_parted_share(policy, study) else policy
+}
+
+with_parted_share <- function(policy, study) {
+  actions <- study_actions(policy, study)
+  baseline <- policy$arguments$baseline
+  if (!may_part_clusters(policy$arguments$rules)) {
+    caution_parting(actions, study, "The policy")
+    if (!is.null(baseline)) caution_parting(study_actions(baseline, study), study, "The baseline")
+  }
+  policy$study$parted <- parted_share(actions, study)
   policy
 }
 

@@ -79,7 +79,8 @@ action_share <- function(policy, action) sum(policy$shares[leaf_actions(policy$r
 #' @export
 print.safepolicy_fit <- function(x, ...) {
   fit <- check_policy(x)
-  write_blocks(c(wrap_paragraphs(policy_headline(fit)), policy_blocks(fit), search_caveat(fit)))
+  caveats <- c(wrap_paragraphs(describe_parted(fit)), search_caveat(fit))
+  write_blocks(c(wrap_paragraphs(policy_headline(fit)), policy_blocks(fit), caveats))
   invisible(x)
 }
 
@@ -101,7 +102,7 @@ print.summary.safepolicy_fit <- function(x, ...) {
   write_blocks(c(
     wrap_paragraphs(c(policy_headline(policy), describe_study(policy$study))),
     policy_blocks(policy), if (!is.null(x$evidence)) evidence_blocks(x$evidence, policy),
-    wrap_paragraphs(c(explanation, describe_search(policy)))
+    wrap_paragraphs(c(explanation, describe_cluster_use(policy), describe_search(policy)))
   ))
   invisible(x)
 }

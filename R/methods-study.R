@@ -76,3 +76,18 @@ describe_propensities <- function(outline) {
     outline$propensity_range[1], outline$propensity_range[2], format_share(outline$no_overlap)
   ))
 }
+
+describe_cluster_use <- function(policy) {
+  left_out <- policy$arguments$rules$within_clusters$left_out
+  c(describe_parted(policy), if (length(left_out) > 0) {
+    paste(
+      "Arms were assigned by cluster, so the search left out covariates that vary within clusters:",
+      paste0(toString(first_few(left_out)), "."),
+      "To let a rule part a cluster, name them in the rule class's `covariates`."
+    )
+  })
+}
+
+describe_parted <- function(policy) {
+  if (isTRUE(policy$study$parted > 0)) describe_parting(policy$study$parted, "The policy")
+}

@@ -12,7 +12,8 @@
 #' of ways in which its rules can label `d` rows.
 #'
 #' @param covariates A one-sided formula that picks from the study's covariates, such as
-#'   `~ age + sex`, or `NULL` for all of them.
+#'   `~ age + sex`, or `NULL` for all of them. Where arms were assigned by cluster, one that varies
+#'   within clusters is searched only if it is named; see [policy_study()].
 #' @return A rule class, for the `rules` argument of any learner.
 #' @family rule classes
 #' @examples

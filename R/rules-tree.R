@@ -20,6 +20,8 @@
 #' once that is below `2^m`.
 #'
 #' @param covariates A one-sided formula that picks from the study's covariates, or `NULL` for all.
+#'   Where arms were assigned by cluster, one that varies within clusters is searched only if it is
+#'   named; see [policy_study()].
 #' @param depth The most splits between the root and a leaf: a whole number from 0 to 10.
 #' @param min_leaf The fewest rows in a leaf, whatever their weights: a whole number. `NULL` takes
 #'   half the square root of the number of rows searched; `vignette("speed")` shows why.

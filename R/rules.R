@@ -22,9 +22,20 @@ bind_rules <- function(rules, study) {
 
 #' @export
 bind_rules.policy_rules <- function(rules, study) {
-  rules$covariates <- rule_names(rules, study$x)
-  rules
+  names <- rule_names(rules, study$x)
+  if (isTRUE(study$by_cluster) && !is.character(rules$covariates)) {
+    # A rule may part a cluster only on a covariate that the user named, and `.` names none.
+    varying <- intersect(names, varying_covariates(study$x, given_clusters(study)))
+    named <- names(formula_covariates(call("~", rules$covariates %||% 1), character()))
+    rules$within_clusters <- list(
+      named = intersect(varying, named), left_out = setdiff(varying, named)
+    )
+    names <- setdiff(names, rules$within_clusters$left_out)
+  }
+  with_covariates(rules, names)
 }
+
+may_part_clusters <- function(rules) length(rules$within_clusters$named) > 0
 
 with_covariates <- function(rules, names) replace(rules, "covariates", list(names))
 

@@ -64,7 +64,8 @@ order_ties <- function(rank, seed, sample) {
     typeof(values) %in% c("logical", "integer", "double", "character") && is.null(dim(values))
   }, .subset(data, order(enc2utf8(names(data)), method = "radix")))
   others <- lapply(unname(others), function(values) frame_values(sample$x, sort_key(values)))
-  do.call(order, c(list(rank), mates, others, method = "radix"))
+  # Groups that still tie are interchangeable, as long as the rows of each stay together.
+  do.call(order, c(list(rank), mates, others, list(seed), groups, method = "radix"))
 }
 
 # A fresh draw from R's generator, for resampling.

@@ -45,6 +45,17 @@
 #' data's. A small study cannot show all such faults. A matrix whose control column is zero states
 #' each row's reward for treatment, and only its sign is checked.
 #'
+#' @section Arms assigned by cluster:
+#' If the rows of each `cluster` share an arm, a rule that parts a cluster was never tried: a letter
+#' to one member of a household reaches the others too. So rule classes then search only the
+#' covariates that are constant within clusters, and a fit's `summary()` lists those left out. The
+#' nuisance models still use them all. To target on a cluster's make-up, add a column such as its
+#' mean age.
+#'
+#' If each row can have its own arm and affects no other row, name the covariates in the class, as
+#' in `tree_rules(covariates = ~ . + age)`. Any other rule or baseline that parts clusters gives a
+#' warning when it is fitted, valued or tested.
+#'
 #' @section Strata:
 #' With `strata`, differences between strata no longer count as noise in a gain or an effect.
 #'
@@ -166,6 +177,7 @@ policy_study <- function(formula, data, treatment, treated = NULL, propensity = 
     checked_propensity(study, assigned_rows(study, data, every_arm(), roles))
   )
   check_scores_fit(study, has_dropout = any(is.na(y) != is.na(arm)))
+  study$by_cluster <- is_assigned_by_cluster(study)
   study <- with_strata(study, keep(roles$strata))
   study$lot <- draw_lots(study)
   study$fold <- study_folds(study, keep(roles$folds) %||% folds)

@@ -103,6 +103,9 @@ value_table <- function(own, other, study, scores, level, by_rule) {
 # `refits` if it was learned on these rows.
 evaluated_rule <- function(value, study, name, new_outcomes = NULL, learned_from = NULL) {
   decider <- as_decider(value, study$x, study$labels, name)
+  if (isTRUE(study$by_cluster) && !(is_policy(value) && may_part_clusters(value$arguments$rules))) {
+    caution_parting(study_actions(decider, study), study, paste("The", name))
+  }
   training <- if (is_policy(value)) training_study(value, study, name, new_outcomes, learned_from)
   if (is.null(training) || is_given_in_advance(value)) {
     return(c(decider, list(actions = action_matrix(list(decider), study))))

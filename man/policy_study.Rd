@@ -123,6 +123,19 @@ data's. A small study cannot show all such faults. A matrix whose control column
 each row's reward for treatment, and only its sign is checked.
 }
 
+\section{Arms assigned by cluster}{
+
+If the rows of each \code{cluster} share an arm, a rule that parts a cluster was never tried: a letter
+to one member of a household reaches the others too. So rule classes then search only the
+covariates that are constant within clusters, and a fit's \code{summary()} lists those left out. The
+nuisance models still use them all. To target on a cluster's make-up, add a column such as its
+mean age.
+
+If each row can have its own arm and affects no other row, name the covariates in the class, as
+in \code{tree_rules(covariates = ~ . + age)}. Any other rule or baseline that parts clusters gives a
+warning when it is fitted, valued or tested.
+}
+
 \section{Strata}{
 
 With \code{strata}, differences between strata no longer count as noise in a gain or an effect.

@@ -8,7 +8,8 @@ quadrant_rules(covariates = NULL)
 }
 \arguments{
 \item{covariates}{A one-sided formula that picks from the study's covariates, such as
-\code{~ age + sex}, or \code{NULL} for all of them.}
+\code{~ age + sex}, or \code{NULL} for all of them. Where arms were assigned by cluster, one that varies
+within clusters is searched only if it is named; see \code{\link[=policy_study]{policy_study()}}.}
 }
 \value{
 A rule class, for the \code{rules} argument of any learner.

@@ -7,7 +7,9 @@
 tree_rules(covariates = NULL, depth = 2, min_leaf = NULL, time_limit = Inf)
 }
 \arguments{
-\item{covariates}{A one-sided formula that picks from the study's covariates, or \code{NULL} for all.}
+\item{covariates}{A one-sided formula that picks from the study's covariates, or \code{NULL} for all.
+Where arms were assigned by cluster, one that varies within clusters is searched only if it is
+named; see \code{\link[=policy_study]{policy_study()}}.}
 
 \item{depth}{The most splits between the root and a leaf: a whole number from 0 to 10.}
 
