@@ -2,7 +2,7 @@
 
 study_facts <- function(study, terms) {
   controls <- study$treated == 0
-  c(group_counts(study), list(
+  c(group_counts(study), missing_counts(study), list(
     outcome = study$outcome, treatment = study$treatment, labels = study$labels, sign = study$sign,
     rows = study_size(study), controls = sum(controls), specs = study$x$specs,
     weighted = any(study$weights != study$weights[1]), has_cost = any(study$cost != 0),

@@ -39,7 +39,7 @@ check_outcome_labels <- function(known, name, data, is_harmless) {
 # is the beta-binomial one, from how often the experiment's controls have that value.
 check_history_varies <- function(study, y) {
   if (any(y != y[1])) return(invisible())
-  same <- study$y[study$treated == 0] == y[1]
+  same <- study$y[study$treated == 0 & has_outcome(study)] == y[1]
   counts <- c(sum(same), sum(!same)) + 0.5
   if (lbeta(counts[1] + length(y), counts[2]) - lbeta(counts[1], counts[2]) < log(0.001)) {
     caution(c(

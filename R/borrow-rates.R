@@ -12,6 +12,6 @@ rate_padding <- function(y, weights, levels) {
 
 arm_padding <- function(study) {
   vapply(0:1, function(arm) {
-    rate_padding(study$y, study$weights * (study$treated == arm), two_levels(study$y))
+    rate_padding(study$y, outcome_weights(study) * (study$treated == arm), two_levels(study$y))
   }, numeric(1))
 }

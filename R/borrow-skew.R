@@ -12,12 +12,13 @@ noise_sums <- function(residual, rows) {
 # share the shape of their noise, but each has its own spread.
 experiment_noise <- function(study, scores) {
   loads <- arm_loads(study, scores$propensity)
+  residual <- scores$residual / pmax(study$response %||% 1, 1) # the loads hold that weight
   spreads <- vapply(0:1, function(arm) {
-    sqrt(stats::weighted.mean(scores$residual^2, study$weights * (study$treated == arm)))
+    sqrt(stats::weighted.mean(residual^2, outcome_weights(study) * (study$treated == arm)))
   }, numeric(1))
-  standardised <- scores$residual / ifelse(spreads > 0, spreads, 1)[study$treated + 1]
+  standardised <- residual / ifelse(spreads > 0, spreads, 1)[study$treated + 1]
   list(
-    pooled = list(loads = loads, sums = noise_sums(scores$residual, study)),
+    pooled = list(loads = loads, sums = noise_sums(residual, study)),
     by_arm = list(loads = Map(`*`, loads, spreads), sums = noise_sums(standardised, study))
   )
 }

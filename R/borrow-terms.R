@@ -46,9 +46,9 @@ bias_variance <- function(study, scores, sample) {
 # arm got, not by the share expected. Cross-fitted residuals already allow for its leverage there.
 arm_inflation <- function(study, propensity) {
   if (study$scores == "ipw" || !has_uneven_units(study)) return(1)
-  by_arm <- lapply(arm_loads(study, propensity), function(load) {
-    unit_means(load > 0, study) / mean(study$weights * load)
-  })
+  by_arm <- Map(function(load, arm) {
+    unit_means(study$treated == arm, study) / mean(study$weights * load)
+  }, arm_loads(study, propensity), 0:1)
   by_arm$control + by_arm$treated
 }
 
@@ -110,7 +110,7 @@ outcome_terms <- function(terms, history, designs, prognostic) {
 check_control_scores <- function(study) {
   if (study$scores != "given") return(invisible())
   scores <- mean_with_error(study$given_scores[, 1], study$weights, study$cluster)
-  seen <- stats::weighted.mean(study$y, study$weights * (study$treated == 0))
+  seen <- stats::weighted.mean(study$y, outcome_weights(study) * (study$treated == 0))
   is_far <- abs(scores$estimate - seen) > stats::sd(study$y) + 4 * scores$std.error
   if (is_far || scores$std.error == 0) {
     refuse(c(

@@ -69,8 +69,9 @@
 #' @param weights,cluster The historical rows' sampling weights and clusters: a vector, a column's
 #'   name or a formula such as `~ site`. `NULL` takes the column that the study used for that role,
 #'   which `historical` must then have. `FALSE` says that the history has none.
-#' @param drop_missing `TRUE` drops the historical rows whose outcome is missing. `FALSE` refuses
-#'   them.
+#' @param drop_missing `TRUE` drops the historical rows whose outcome is missing. The rest are
+#'   weighted to resemble the experiment, so this is sound if, given the covariates, they are
+#'   missing at random. `FALSE` refuses them.
 #' @return An object of class `borrowed_ate`: see [borrowed_ate] for its methods. It is plain data
 #'   and holds no rows of either sample.
 #' @references Wu, X., Li, T., Aminian, G., Behnamnia, A., Rabiee, H. R. and Shi, C. (2025).

@@ -2,9 +2,9 @@
 # part of the excluded group looking as if it had overlap. So such groups are also sought directly.
 
 # IPW scores would carry the whole error of estimated propensities, which no standard error shows.
-# Nor can they be adjusted for strata.
+# The same goes for an estimated chance of an outcome. Nor can they be adjusted for strata.
 interval_study <- function(study) {
-  needs_models <- is.null(study$propensity) || !is.null(study$strata)
+  needs_models <- is.null(study$propensity) || !is.null(study$strata %||% study$response)
   if (study$scores == "ipw" && needs_models) study$scores <- "dr"
   study
 }

@@ -50,6 +50,7 @@ leaf_shares <- function(rule, study) {
 study_outline <- function(study, scores = NULL) {
   c(
     study[c("outcome", "treatment", "labels", "sign", "scores")], group_counts(study),
+    missing_counts(study),
     list(
       rows = study_size(study), treated_rows = sum(study$treated),
       cost = mean(study$weights * study$cost), known_propensity = !is.null(study$propensity),

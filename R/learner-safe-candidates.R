@@ -18,7 +18,8 @@ abstention_candidates <- function(train, setup) {
   radius <- near_optimal_settings(setup$delta)
   stage <- first_stage(study, setup$rules, scores, draw_split(study, c(1, 1)), radius)
   # The paper's grid suits an outcome whose standard deviation is near 1.
-  grid <- setup$grid %||% (c(0, 0.01, 0.05, 0.1, 0.2) * weighted_sd(study$y, study$weights))
+  spread <- weighted_sd(study$y, outcome_weights(study))
+  grid <- setup$grid %||% (c(0, 0.01, 0.05, 0.1, 0.2) * spread)
   lapply(sort(grid), function(bonus) {
     found <- second_stage(stage, bonus)
     found$rule <- resolve_leaves(found$rule, setup$baseline$rule)
@@ -80,6 +81,7 @@ anchored_candidates <- function(train, setup) {
 }
 
 fitted_effect <- function(study) {
+  study <- nuisance_view(study)
   regress <- nuisance_regression(study, train = study)
   fitted <- lapply(0:1, function(arm) regress(study$y, study$treated == arm))
   study$sign * (fitted[[2]] - fitted[[1]]) - study$cost

@@ -23,6 +23,7 @@ cram_batches <- function(study, split) {
 # Whether these rows have enough of each arm, in two or more of the groups.
 has_both_arms <- function(study, rows, group) {
   group <- group %||% seq_along(rows)
+  rows <- rows & has_outcome(study)
   counts <- arm_counts(study$treated[rows], group[rows], max(group))
   all(rowSums(counts) >= min_rows_per_arm, rowSums(counts > 0) >= 2)
 }

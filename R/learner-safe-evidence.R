@@ -43,7 +43,8 @@ row_gains <- function(part, change, effect = part$effect) {
   study <- part$study
   towards_seen <- change[blind] * (2 * study$treated[blind] - 1)
   unseen <- part$limits[1 + (towards_seen > 0)]
-  worst <- towards_seen * (study$sign * study$y[blind] - unseen) - change[blind] * study$cost[blind]
+  seen <- ifelse(has_outcome(study)[blind], study$sign * study$y[blind], sum(part$limits) - unseen)
+  worst <- towards_seen * (seen - unseen) - change[blind] * study$cost[blind]
   replace(gains, blind, pmin(worst, 0))
 }
 

@@ -40,7 +40,7 @@ harm_within_strata <- function(both, harm_of) {
   plain <- harm_of(both(function(part) part$residual))
   strata <- both(function(part) part$study$strata)
   if (is.null(strata)) return(plain)
-  within <- harm_of(both(function(part) less_stratum_level(part$study, part$residual)))
+  within <- harm_of(both(function(part) part$residual - stratum_level(part$study, part$residual)))
   function(change) {
     alike <- !varies_within(change, strata)
     max(plain(change * !alike), within(change * alike))

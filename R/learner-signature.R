@@ -81,7 +81,7 @@ rows_checksum <- function(columns, spreads, outcome_spread, study) {
 training_overlap <- function(policy, study) {
   signature <- upgrade_fit(policy)$study$signature
   if (is.null(signature)) return("study") # a refit, which is only used beside its own study
-  if (!is.null(signature$sums)) return(overlap_by_sums(signature$sums, study))
+  if (!is.null(signature$sums)) return(overlap_by_sums(signature$sums, complete_rows(study)))
   found <- vapply(signature$groups, group_overlap, character(1), signature, study)
   if ("same" %in% found) return("study")
   if (shares_outcomes(signature, study)) return("outcomes")

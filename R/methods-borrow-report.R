@@ -93,6 +93,7 @@ describe_samples <- function(fit) {
   own <- sprintf(
     "The experiment has %s, with %s controls.", describe_size(study), format_amount(study$controls)
   )
+  own <- paste(c(own, describe_missing(study)), collapse = " ")
   if (is.null(history)) return(own)
   unclustered <- !is.null(study$clusters) && is.null(history$clusters)
   paste0(

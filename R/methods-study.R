@@ -55,10 +55,33 @@ describe_study <- function(outline) {
       format_amount(outline$treated_rows), outline$treatment, outline$labels[2],
       format_amount(outline$rows - outline$treated_rows), outline$labels[1]
     ),
+    describe_missing(outline),
     if (outline$cost != 0) sprintf("Treatment costs %s a row.", format_amount(outline$cost)),
     sprintf("Scores are %s.", if (is.na(scores)) "supplied" else scores),
     describe_propensities(outline)
   ), collapse = " ")
+}
+
+describe_missing <- function(sample) {
+  counts <- sample$no_outcome
+  c(
+    if (!is.null(counts)) {
+      paste(
+        "Dropped for having no outcome:", format_amount(counts[2]), "of the treated and",
+        format_amount(counts[1]), "of the controls. Like rows stand for them, so results assume",
+        "that outcomes are missing at random, given arm and covariates."
+      )
+    },
+    if (isTRUE(sample$unseen_rows > 0)) {
+      paste(
+        format_share(sample$unseen_rows / sample$rows),
+        "of rows are of a kind that almost never has an outcome, so intervals are wider."
+      )
+    },
+    if (isTRUE(sample$left_out > 0)) {
+      cli::pluralize("{sample$left_out} more incomplete row{?s} {?is/are} left out altogether.")
+    }
+  )
 }
 
 describe_groups <- function(sample) {

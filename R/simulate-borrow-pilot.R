@@ -33,7 +33,7 @@ pilot_design <- function(formula, data, n, n_historical, effect, propensity = 0.
   # A stand-in arm lets the pilot pass through the study's checks.
   rows <- setdiff(seq_len(nrow(data)), empty_rows(data, seq_len(nrow(data))))
   data$.arm <- replace(rep(NA, nrow(data)), rows, seq_along(rows) %% 2)
-  study <- policy_study(formula, data, ".arm", drop_missing = drop_missing)
+  study <- complete_rows(policy_study(formula, data, ".arm", drop_missing = drop_missing))
   binary <- all(study$y %in% 0:1)
   if (binary && abs(effect) >= 1) {
     refuse_argument("effect", "a change in chance for a 0/1 outcome, such as 0.05", effect)

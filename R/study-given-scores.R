@@ -12,6 +12,7 @@ read_score_recipe <- function(scores, y, treated, labels, kept) {
     refuse_argument("scores", need, scores)
   }
   scores <- unname(control_first(scores, labels)[kept, , drop = FALSE])
+  scores[is.na(y[kept]), ] <- 0
   check_role(rowSums(scores), "scores", "finite", is.finite, kept)
   check_scale(scores, "`scores`")
   list(scores = c("effects", "given")[ncol(scores)], given_scores = scores)
@@ -90,7 +91,8 @@ is_beyond_chance <- function(distance, error) {
 # about the `expected` slope.
 score_link <- function(study, effect, own, inverse) {
   rows <- spread_rows(length(effect), 20000)
-  numbers <- Filter(function(values) is.numeric(values) && !anyNA(values), study$x$columns)
+  columns <- frame_columns(study$x, names(study$x$specs))
+  numbers <- Filter(function(values) is.numeric(values) && !anyNA(values), columns)
   numbers <- lapply(utils::head(numbers, min(50, length(rows) %/% 20)), `[`, rows)
   inverse <- inverse[rows]
   effect <- effect[rows]

@@ -41,7 +41,8 @@ content_ranks <- function(sample) {
   given <- sample$given_scores
   keys <- c(
     lapply(unname(covariates), sort_key), list(sample$weights, sample$cost, sample$propensity),
-    list((sample$sign %||% 1) * sample$y), lapply(seq_len(NCOL(given)), function(j) given[, j])
+    list(sample$response, (sample$sign %||% 1) * sample$y),
+    lapply(seq_len(NCOL(given)), function(j) given[, j])
   )
   keys <- Filter(length, keys)
   dense_ranks_cpp(keys, do.call(order, c(keys, method = "radix")))

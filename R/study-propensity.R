@@ -4,21 +4,9 @@
 false_refusal <- 1e-6
 max_checked_rows <- 2e5
 
-# Returns the propensity to use. `everyone` is the study with its rows that lack an outcome.
-checked_propensity <- function(study, everyone) {
-  if (is.null(study$propensity)) return(NULL)
-  finding <- propensity_conflict(study)
-  if (is.null(finding)) return(study$propensity)
-  has_dropout <- length(everyone$treated) > length(study$treated)
-  if (has_dropout) finding <- propensity_conflict(everyone)
-  if (!is.null(finding)) refuse_propensity(finding, everyone)
-  lost <- tabulate(everyone$treated + 1, 2) - tabulate(study$treated + 1, 2)
-  caution(c(
-    "Outcomes are missing unevenly: {lost[2]} among the treated and {lost[1]} among the controls.",
-    i = "{.arg propensity} fits all rows, but not those that are left, so theirs is estimated.",
-    i = "Results then assume that, given arm and covariates, outcomes are missing at random."
-  ))
-  NULL
+check_propensity_fits <- function(study) {
+  finding <- if (!is.null(study$propensity)) propensity_conflict(study)
+  if (!is.null(finding)) refuse_propensity(finding, study)
 }
 
 refuse_propensity <- function(finding, study) {
@@ -155,16 +143,4 @@ describe_group <- function(values, name, kind) {
 spread_rows <- function(count, most) {
   if (count <= most) return(seq_len(count))
   unique(sort.int(ceiling(count * ((seq_len(most) * (sqrt(5) - 1) / 2) %% 1))))
-}
-
-# The rows that have an arm, whether or not they have an outcome, for checked_propensity().
-assigned_rows <- function(study, data, treated, roles) {
-  weights <- roles$weights %||% rep(1, nrow(data))
-  rows <- which(!is.na(treated) & weights > 0 & roles$propensity > 0 & roles$propensity < 1)
-  if (length(rows) == length(study$treated)) return(study)
-  replace(study, c("treated", "propensity", "weights", "cluster", "x"), list(
-    treated[rows], roles$propensity[rows], weights[rows],
-    if (!is.null(roles$cluster)) match(roles$cluster, roles$cluster)[rows],
-    suppressWarnings(prediction_frame(study$x$specs, take_rows(data, rows)))
-  ))
 }

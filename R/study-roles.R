@@ -54,20 +54,26 @@ as_groups <- function(values, name, row_numbers) {
 
 usable_rows <- function(data, y, arm, weights, drop_missing) {
   if (all(length(y) > 0, !anyNA(y), !anyNA(arm), is.null(weights))) return(seq_along(y))
-  incomplete <- is.na(y) | is.na(arm)
-  ignored <- if (is.numeric(weights)) weights %in% 0 else logical(nrow(data))
-  unexplained <- setdiff(which(incomplete & !ignored), empty_rows(data, which(incomplete)))
-  if (length(unexplained) > 0 && !drop_missing) {
+  incomplete <- incomplete_rows(data, y, arm, weights)
+  if (length(incomplete) > 0 && !drop_missing) {
     refuse(c(
-      "The outcome or the treatment is missing in {length(unexplained)} row{?s}.",
-      x = "See {describe_rows(unexplained)}.",
-      i = "If they are missing at random, drop them with {.code drop_missing = TRUE}."
+      "The outcome or the treatment is missing in {length(incomplete)} row{?s}.",
+      x = "See {describe_rows(incomplete)}.",
+      i = "If they are missing at random, set {.code drop_missing = TRUE}."
     ))
   }
-  kept <- which(!incomplete & !ignored)
+  kept <- which(!is.na(y) & !is.na(arm) & !is_weightless(weights))
   if (length(kept) == 0) refuse("{.arg data} has no row with an outcome, an arm and a weight.")
   kept
 }
+
+# The rows that lack an outcome or an arm, other than those that are empty or have no weight.
+incomplete_rows <- function(data, y, arm, weights) {
+  rows <- which((is.na(y) | is.na(arm)) & !is_weightless(weights))
+  setdiff(rows, empty_rows(data, rows))
+}
+
+is_weightless <- function(weights) if (is.numeric(weights)) weights %in% 0 else FALSE
 
 empty_rows <- function(data, candidates) {
   for (column in data) {

@@ -10,10 +10,13 @@ overlap_floor <- 0.1
 # estimate of the bias that is left.
 study_scores <- function(study, rows = NULL, train = NULL, debias = FALSE) {
   part <- if (is.null(rows)) study else study_rows(study, rows)
-  if (!is.null(train)) train <- with_design(study_rows(study, train))
-  fits <- nuisance_fits(with_design(part), train, debias)
+  if (!is.null(part$response) && is.null(train)) check_outcomes_in_folds(part)
+  if (!is.null(train)) train <- nuisance_view(study_rows(study, train))
+  fits <- nuisance_fits(nuisance_view(part), train, debias)
   chance <- study_propensity(part, fits$propensity)
   fitted <- fits$outcomes %||% rep(list(numeric(study_size(part))), 2)
+  if (!is.null(part$unseen)) chance$overlap <- chance$overlap & !part$unseen
+  part$y <- completed_outcome(part, fitted)
   if (!is.null(fits$outcomes)) fitted <- stratum_adjusted(part, fitted)
   arms <- arm_scores(part, fitted, chance$propensity)
   control <- part$sign * arms$control
@@ -23,6 +26,12 @@ study_scores <- function(study, rows = NULL, train = NULL, debias = FALSE) {
     residual = part$sign * residuals_of(part, fitted),
     fitted_control = part$sign * fitted[[1]], fitted_treated = part$sign * fitted[[2]] - part$cost
   ))
+}
+
+# The study as the models of the arm and the outcome see it.
+nuisance_view <- function(study) {
+  study$weights <- outcome_weights(study)
+  with_design(study)
 }
 
 residuals_of <- function(study, fitted) {
@@ -60,7 +69,7 @@ study_propensity <- function(study, estimated) {
     return(list(propensity = study$propensity, overlap = rep(TRUE, study_size(study))))
   }
   share <- stats::weighted.mean(study$treated, study$weights)
-  chance <- calibrated(estimated, study, share)
+  chance <- calibrated(estimated, study$treated, study$weights, study$cluster)
   list(
     propensity = pmin(pmax(chance, propensity_floor * share), 1 - propensity_floor * (1 - share)),
     overlap = chance >= overlap_floor * share & 1 - chance >= overlap_floor * (1 - share)
@@ -68,9 +77,10 @@ study_propensity <- function(study, estimated) {
 }
 
 # In a small sample a model can find a pattern in the arms by chance, and one propensity near 0 then
-# swamps an estimate. So each moves towards `share` as far as the held-out arms ask.
-calibrated <- function(chance, study, share) {
+# swamps an estimate. So each moves towards the overall share as far as the held-out events ask.
+calibrated <- function(chance, event, weights, cluster) {
+  share <- stats::weighted.mean(event, weights)
   log_odds <- matrix(stats::qlogis(pmin(pmax(chance, 1e-4), 1 - 1e-4)))
-  model <- fit_learner("linear", log_odds, study$treated, study$weights, study$cluster)
+  model <- fit_learner("linear", log_odds, event, weights, cluster)
   pmin(pmax(predict_learner(model, log_odds), pmin(chance, share)), pmax(chance, share))
 }

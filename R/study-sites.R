@@ -3,9 +3,11 @@
 
 # The study as its nuisance models should see it. Given its site, a row is its own unit, so the
 # models are cross-fitted within sites. Standard errors and held-out policies still use clusters.
-within_sites <- function(study) {
+within_sites <- function(study, needs_arms = TRUE) {
   if (is.null(study$cluster)) return(study)
-  is_site <- function(spec) marks_clusters(study, spec) && has_arms_within(study, spec)
+  is_site <- function(spec) {
+    marks_clusters(study, spec) && (!needs_arms || has_arms_within(study, spec))
+  }
   specs <- Filter(is_site, study$x$specs)
   if (length(specs) == 0) return(study)
   site <- site_numbers(study, specs[[sort(names(specs), method = "radix")[1]]])

@@ -84,7 +84,8 @@ check_arms_in_folds <- function(treated, fold, labels) {
 # Each row's part, 1 to length(shares). `split` is the user's own, or NULL to draw one.
 draw_split <- function(study, shares, split = NULL) {
   parts <- if (is.null(split)) deal_parts(study, shares) else given_split(study, shares, split)
-  counts <- arm_counts(study$treated, parts, length(shares))
+  seen <- has_outcome(study)
+  counts <- arm_counts(study$treated[seen], parts[seen], length(shares))
   if (min(counts) < min_rows_per_arm) {
     refuse(c(
       "Each of the {length(shares)} parts needs {min_rows_per_arm} rows of each arm.",

@@ -120,9 +120,10 @@ with_stratum_means <- function(study, fitted) {
   Map(function(outcome, mean) outcome + slope * mean, fitted, means)
 }
 
-less_stratum_level <- function(study, residual) {
+# What the stratum's other units predict of each row's residual.
+stratum_level <- function(study, residual) {
   level <- others_mean(study, residual, TRUE)
-  residual - shrinkage(residual, level, study$weights) * level
+  shrinkage(residual, level, study$weights) * level
 }
 
 # The mean of `values` over the other units of each row's stratum, among the rows where `use` holds.

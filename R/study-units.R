@@ -1,12 +1,16 @@
 # Corrections for a study in which a few large clusters, or heavy rows, carry an arm.
 
 has_uneven_units <- function(study) {
-  !is.null(study$cluster) || any(study$weights != study$weights[1])
+  !is.null(study$cluster %||% study$response) || any(study$weights != study$weights[1])
 }
 
 # What one unit of noise in a row adds to its score for each arm.
 arm_loads <- function(study, propensity) {
-  list(control = (1 - study$treated) / (1 - propensity), treated = study$treated / propensity)
+  response <- study$response %||% 1
+  list(
+    control = response * (1 - study$treated) / (1 - propensity),
+    treated = response * study$treated / propensity
+  )
 }
 
 # Each unit's mean residual, centred.

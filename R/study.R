@@ -37,13 +37,28 @@
 #' @section Checks against the data:
 #' A known propensity is refused if the number treated contradicts it, either overall or within a
 #' label or a range of some covariate. A right one is refused about once in a million studies, as
-#' long as rows that were assigned together are given as a `cluster`. If it fits all the rows, but
-#' not those that `drop_missing` leaves, the study warns and estimates the propensity of those.
+#' long as rows that were assigned together are given as a `cluster`. Rows with no outcome count
+#' too, so uneven dropout is not blamed on it.
 #'
 #' Scores made elsewhere are refused if they have the form `(-g, g)` or the wrong sign, if they are
 #' unrelated to their rows' outcomes, or, in a trial, if their average effect is far from the
 #' data's. A small study cannot show all such faults. A matrix whose control column is zero states
 #' each row's reward for treatment, and only its sign is checked.
+#'
+#' @section Missing outcomes:
+#' With `drop_missing = TRUE`, results are still for all the rows that have an arm, so keep those
+#' with no outcome in `data`. They assume that outcomes are missing at random: among rows with the
+#' same arm and covariates, whether the outcome is seen says nothing about it. The data cannot check
+#' that. `print()` gives the number missing in each arm.
+#'
+#' The chance of an outcome is cross-fitted in each arm, by the additive learner unless `learner` is
+#' `"linear"`, and each residual is divided by it. Scores are then right if either that model or the
+#' outcome model is, and values and tests use such scores even if you ask for `"ipw"`. An arm with
+#' only a handful missing gets one chance for all its rows. Rows whose chance is under a tenth of
+#' their arm's lack overlap: intervals widen, and the rows never count towards a certificate.
+#'
+#' A row with no outcome that also lacks its weight, cluster, stratum, cost, propensity or fold is
+#' left out altogether.
 #'
 #' @section Arms assigned by cluster:
 #' If the rows of each `cluster` share an arm, a rule that parts a cluster was never tried: a letter
@@ -109,8 +124,8 @@
 #' @param folds For cross-fitting and cross-validation: a whole number of folds, at least 3, or
 #'   each row's fold as a vector or a column's name. A number deals the rows of each arm out in a
 #'   scrambled order that depends only on what the rows hold, not on their order or on the seed.
-#' @param drop_missing `TRUE` drops the rows whose outcome or treatment is missing, which is sound
-#'   only if they are missing at random. `FALSE` refuses them.
+#' @param drop_missing `TRUE` lets like rows stand for those whose outcome is missing; see Missing
+#'   outcomes. Rows whose treatment is missing are left out. `FALSE` refuses both.
 #' @param strata The groups within which the arms were assigned in fixed shares, such as sites,
 #'   blocks or matched pairs: a vector, a column's name or a formula. See Strata.
 #' @return An object of class `policy_study`, with `print()` and `summary()` methods.
@@ -153,35 +168,37 @@ policy_study <- function(formula, data, treatment, treated = NULL, propensity = 
   outcome_name <- expression_name(formula[[2]])
   arm <- role_values(treatment, data, "treatment")
   y <- read_outcome(outcome, outcome_name, data)
-  kept <- usable_rows(data, y, arm, roles$weights, drop_missing)
+  complete <- usable_rows(data, y, arm, roles$weights, drop_missing)
+  arms <- read_arms(take_values(arm, complete), treatment, treated)
+  every_arm <- arms_of_all(arm, complete, arms$treated)
+  kept <- rows_with_arm(complete, every_arm, roles)
   keep <- function(values) if (length(kept) < nrow(data)) take_values(values, kept) else values
-  arms <- read_arms(keep(arm), treatment, treated)
-  every_arm <- function() match(arm, arm[kept[match(0:1, arms$treated)]]) - 1
+  check_outcome(y[complete], outcome_name)
 
   study <- c(
     list(
-      y = check_outcome(keep(y), outcome_name), treated = arms$treated, labels = arms$labels,
+      y = keep(y), treated = keep(every_arm), labels = arms$labels,
       outcome = outcome_name, outcome_expr = outcome, treatment = treatment,
       sign = if (maximize) 1 else -1, learner = learner, kept = kept, data_rows = nrow(data),
       outcome_labels = outcome_labels(outcome, data),
+      left_out = if (drop_missing) sum(!incomplete_rows(data, y, arm, roles$weights) %in% kept),
       role_names = lapply(given[c("weights", "cluster")], function(role) {
         if (!is.null(role)) role_columns(list(role), data)
       })
     ),
     read_roles(lapply(roles, keep), kept),
-    read_score_recipe(scores, y, every_arm(), arms$labels, kept)
+    read_score_recipe(scores, y, every_arm, arms$labels, kept)
   )
+  study <- with_fillers(study)
   study$x <- study_frame(formula, data, kept, study, role_columns(given, data))
   check_arm_not_copied(study)
-  study["propensity"] <- list(
-    checked_propensity(study, assigned_rows(study, data, every_arm(), roles))
-  )
-  check_scores_fit(study, has_dropout = any(is.na(y) != is.na(arm)))
+  check_propensity_fits(study)
+  check_scores_fit(complete_rows(study), has_dropout = any(is.na(y) != is.na(arm)))
   study$by_cluster <- is_assigned_by_cluster(study)
   study <- with_strata(study, keep(roles$strata))
   study$lot <- draw_lots(study)
   study$fold <- study_folds(study, keep(roles$folds) %||% folds)
-  structure(study, class = "policy_study")
+  structure(with_response(study), class = "policy_study")
 }
 
 single_roles <- c("propensity", "cost")
@@ -201,7 +218,7 @@ study_size <- function(study) length(study$y)
 study_rows <- function(study, rows) {
   fields <- c(
     "y", "treated", "weights", "cluster", "lot", "fold", "cost", "propensity", "kept", "strata",
-    "given_cluster"
+    "given_cluster", "response", "unseen"
   )
   for (field in fields) study[field] <- list(study[[field]][rows])
   study["given_scores"] <- list(study$given_scores[rows, , drop = FALSE])

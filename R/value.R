@@ -169,7 +169,7 @@ caution_no_overlap <- function(study, scores, own, other) {
   if (mean(extrapolated) > 0.01) {
     caution(c(
       "The estimate extrapolates for {sum(extrapolated)} rows that lack overlap.",
-      i = "Rows like them almost never took one of the arms. The interval is wider to match."
+      i = "Rows like them were almost never seen under one arm. The interval is wider to match."
     ))
   }
 }

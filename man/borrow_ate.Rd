@@ -53,8 +53,9 @@ numbers and borrows less.}
 name or a formula such as \code{~ site}. \code{NULL} takes the column that the study used for that role,
 which \code{historical} must then have. \code{FALSE} says that the history has none.}
 
-\item{drop_missing}{\code{TRUE} drops the historical rows whose outcome is missing. \code{FALSE} refuses
-them.}
+\item{drop_missing}{\code{TRUE} drops the historical rows whose outcome is missing. The rest are
+weighted to resemble the experiment, so this is sound if, given the covariates, they are
+missing at random. \code{FALSE} refuses them.}
 }
 \value{
 An object of class \code{borrowed_ate}: see \link{borrowed_ate} for its methods. It is plain data

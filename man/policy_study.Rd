@@ -62,8 +62,8 @@ keep the outcome's own sign.}
 each row's fold as a vector or a column's name. A number deals the rows of each arm out in a
 scrambled order that depends only on what the rows hold, not on their order or on the seed.}
 
-\item{drop_missing}{\code{TRUE} drops the rows whose outcome or treatment is missing, which is sound
-only if they are missing at random. \code{FALSE} refuses them.}
+\item{drop_missing}{\code{TRUE} lets like rows stand for those whose outcome is missing; see Missing
+outcomes. Rows whose treatment is missing are left out. \code{FALSE} refuses both.}
 
 \item{strata}{The groups within which the arms were assigned in fixed shares, such as sites,
 blocks or matched pairs: a vector, a column's name or a formula. See Strata.}
@@ -114,13 +114,30 @@ for yes, whatever its codes. Codes that SPSS declares to be missing are missing 
 
 A known propensity is refused if the number treated contradicts it, either overall or within a
 label or a range of some covariate. A right one is refused about once in a million studies, as
-long as rows that were assigned together are given as a \code{cluster}. If it fits all the rows, but
-not those that \code{drop_missing} leaves, the study warns and estimates the propensity of those.
+long as rows that were assigned together are given as a \code{cluster}. Rows with no outcome count
+too, so uneven dropout is not blamed on it.
 
 Scores made elsewhere are refused if they have the form \verb{(-g, g)} or the wrong sign, if they are
 unrelated to their rows' outcomes, or, in a trial, if their average effect is far from the
 data's. A small study cannot show all such faults. A matrix whose control column is zero states
 each row's reward for treatment, and only its sign is checked.
+}
+
+\section{Missing outcomes}{
+
+With \code{drop_missing = TRUE}, results are still for all the rows that have an arm, so keep those
+with no outcome in \code{data}. They assume that outcomes are missing at random: among rows with the
+same arm and covariates, whether the outcome is seen says nothing about it. The data cannot check
+that. \code{print()} gives the number missing in each arm.
+
+The chance of an outcome is cross-fitted in each arm, by the additive learner unless \code{learner} is
+\code{"linear"}, and each residual is divided by it. Scores are then right if either that model or the
+outcome model is, and values and tests use such scores even if you ask for \code{"ipw"}. An arm with
+only a handful missing gets one chance for all its rows. Rows whose chance is under a tenth of
+their arm's lack overlap: intervals widen, and the rows never count towards a certificate.
+
+A row with no outcome that also lacks its weight, cluster, stratum, cost, propensity or fold is
+left out altogether.
 }
 
 \section{Arms assigned by cluster}{

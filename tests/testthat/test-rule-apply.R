@@ -43,7 +43,7 @@ test_that("rows reach the leaves that following the rule by hand gives", {
 
 test_that("an error names the user's rows, whatever the study dropped", {
   data <- toy_trial()
-  data$y[1:10] <- NA
+  data$arm[1:10] <- NA
   data$x2[50] <- NA
   data$late <- replace(data$x1, 60, Inf)
   study <- toy_study(data, drop_missing = TRUE)

@@ -49,7 +49,7 @@ test_that("dropout is not blamed on the propensity, and does not bias the effect
   data$y <- 2 * data$x + data$arm + rnorm(4000)
   data$y[data$arm == 1 & runif(4000) < plogis(data$x - 0.5)] <- NA
   make <- function(...) toy_study(data, y ~ x, drop_missing = TRUE, scores = "ipw", ...)
-  expect_warning(study <- make(), "missing unevenly")
+  study <- expect_silent(make())
   effect <- policy_value(1, study, 0)
   expect_lt(abs(effect$estimate - 1), min(0.15, 3 * effect$std.error))
   expect_refusal(make(propensity = 0.3), "of 4,000 rows")

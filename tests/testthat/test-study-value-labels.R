@@ -84,7 +84,7 @@ test_that("an outcome labelled yes and no is 1 for yes, and declared codes are m
   answer <- ifelse(data$y > 0, 1, 2)
   data$y <- haven::labelled_spss(replace(answer, 1, 9), c(Yes = 1, No = 2, Refused = 9), 9)
   study <- toy_study(data, y ~ sex, drop_missing = TRUE)
-  expect_identical(study$y, 2 - answer[-1])
+  expect_identical(complete_rows(study)$y, 2 - answer[-1])
   old <- data.frame(sex = "male", y = c(rep(1:2, 20), 7))
   expect_refusal(borrow_ate(study, old), "\"7\" in row 41")
 })

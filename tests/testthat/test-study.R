@@ -175,7 +175,7 @@ test_that("bad outcomes are refused, and yes/no is read", {
   spoil <- function(name, rows, value) replace(data, name, list(replace(data[[name]], rows, value)))
   expect_refusal(toy_study(spoil("y", 1:7, NA)), "7 rows.*drop_missing")
   expect_refusal(toy_study(spoil("arm", 3, NA)), "1 row.*drop_missing")
-  expect_equal(effects(spoil("y", 1:7, NA), drop_missing = TRUE), effects(data[-(1:7), ]))
+  expect_equal(effects(spoil("arm", 1:7, NA), drop_missing = TRUE), effects(data[-(1:7), ]))
   expect_refusal(toy_study(spoil("y", 5, NaN)), "`y`.*row 5")
   expect_refusal(toy_study(spoil("x1", c(2, 9), Inf)), "`x1`.*rows 2, 9")
   expect_refusal(toy_study(spoil("y", TRUE, 3)), "every row")
@@ -286,7 +286,7 @@ test_that("a study does not change with the table or the vectors that it was mad
 })
 
 test_that("dropping a row keeps the class of a column that has no method for it", {
-  data <- transform(toy_trial(), y = replace(y, 1, NA))
+  data <- transform(toy_trial(), arm = replace(arm, 1, NA))
   data$x1 <- structure(data$x1, class = "in_grams", per_kilo = 1000)
   kilos <- function(mass) unclass(mass) / attr(mass, "per_kilo")
   study <- toy_study(data, y ~ as.vector(kilos(x1)), drop_missing = TRUE)

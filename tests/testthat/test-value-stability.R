@@ -7,7 +7,7 @@ stability_data <- function(n = 300) {
 test_that("rows far from the boundary agree, and the covariate that matters is used", {
   set.seed(1)
   data <- stability_data(600)
-  data$y[3] <- NA
+  data$arm[3] <- NA
   study <- policy_study(y ~ x + z, data, "arm", propensity = 0.5, drop_missing = TRUE)
   fit <- welfare_policy(study, threshold_rules())
   stability <- policy_stability(fit, study, resamples = 30)

@@ -1,0 +1,107 @@
+# Outcomes that are missing at random, given arm and covariates. A row with none stays in the study,
+# so the population does too. `response` is 1{outcome seen} / P(outcome seen | arm, covariates) for
+# each row, or NULL if all were seen. Where it is 0, `y` is a filler that nothing may learn from.
+
+# 0, 1 or NA for every row of the data, given `treated` for the `complete` ones.
+arms_of_all <- function(arm, complete, treated) {
+  if (length(complete) == length(arm)) return(treated)
+  match(arm, arm[complete[match(0:1, treated)]]) - 1
+}
+
+# The rows that have an outcome, and those that lack nothing else.
+rows_with_arm <- function(complete, treated, roles) {
+  if (length(complete) == length(treated)) return(complete)
+  known <- Reduce(`&`, lapply(Filter(length, roles), Negate(is.na)), !is.na(treated))
+  sort(union(complete, which(known & !is_weightless(roles$weights))))
+}
+
+# The filler is a real outcome, so that the range and the levels of `y` are those seen.
+with_fillers <- function(study) {
+  if (!anyNA(study$y)) return(study)
+  seen <- !is.na(study$y)
+  study$y[!seen] <- stats::quantile(study$y[seen], 0.5, type = 1, names = FALSE)
+  study$response <- as.double(seen)
+  study
+}
+
+has_outcome <- function(study) (study$response %||% rep(1, study_size(study))) > 0
+
+complete_rows <- function(study) {
+  if (is.null(study$response)) study else study_rows(study, has_outcome(study))
+}
+
+# Weights under which the rows that have an outcome stand for all.
+outcome_weights <- function(study) study$weights * (study$response %||% 1)
+
+# The models read no outcome, so one cross-fit serves every part of the study. `unseen` marks the
+# rows whose like almost never have an outcome in some arm: they lack overlap.
+with_response <- function(study) {
+  if (is.null(study$response)) return(study)
+  seen <- has_outcome(study)
+  check_outcomes_in_folds(study)
+  view <- within_sites(with_design(study), needs_arms = FALSE)
+  arms <- lapply(0:1, function(arm) response_chance(view, study$treated == arm))
+  study$response <- seen / ifelse(study$treated == 1, arms[[2]]$chance, arms[[1]]$chance)
+  study$unseen <- arms[[1]]$unseen | arms[[2]]$unseen
+  study["given_scores"] <- list(completed_scores(study))
+  study
+}
+
+check_outcomes_in_folds <- function(study) {
+  seen <- has_outcome(study)
+  check_arms_in_folds(study$treated[seen], study$fold[seen], study$labels)
+}
+
+# Each row's chance of an outcome in one arm. Too few missing to move an estimate need no model.
+response_chance <- function(study, in_arm) {
+  seen <- study$response
+  rate <- stats::weighted.mean(seen, study$weights * in_arm)
+  if (sum(in_arm & !seen) < max(5, sqrt(sum(in_arm)) / 4)) {
+    return(list(chance = rate, unseen = logical(length(seen))))
+  }
+  modelled <- built_in_regression(study)(seen, in_arm)
+  chance <- calibrated(modelled, seen, study$weights * in_arm, study$cluster)
+  edge <- unseen_edge(modelled[in_arm], seen[in_arm], rate)
+  list(chance = pmax(chance, overlap_floor * rate), unseen = modelled <= edge)
+}
+
+# A smooth model blurs a group that has no outcomes, but still ranks it lowest. This is the modelled
+# chance up to which the outcomes seen fall under the floor, or -Inf if luck explains that.
+unseen_edge <- function(modelled, seen, rate) {
+  values <- sort(unique(modelled))
+  counts <- apply(rbind(0, rowsum(cbind(1, seen), match(modelled, values))), 2, cumsum)
+  last <- which.max(overlap_floor * rate * counts[, 1] - counts[, 2])
+  is_rare <- stats::pbinom(counts[last, 2], counts[last, 1], rate) < 1e-4
+  if (is_rare) values[last - 1] else -Inf
+}
+
+# Making a study draws no random numbers, and a forest or a user's learner might.
+built_in_regression <- function(study) {
+  if (!is_regression_learner(study$learner)) study$learner <- "additive"
+  nuisance_regression(study, NULL)
+}
+
+# Scores made elsewhere are completed as outcomes are, about their own regression on the covariates.
+completed_scores <- function(study) {
+  if (is.null(study$given_scores)) return(NULL)
+  regress <- built_in_regression(study)
+  apply(study$given_scores, 2, function(scores) {
+    fitted <- regress(scores, has_outcome(study))
+    fitted + study$response * (scores - fitted)
+  })
+}
+
+# m + response * (y - m), which has the mean of y if the outcome model m or the response model is
+# right (Robins, Rotnitzky and Zhao, 1994). Here m includes what the stratum's other rows show.
+completed_outcome <- function(study, fitted) {
+  if (is.null(study$response)) return(study$y)
+  residual <- residuals_of(study, fitted)
+  level <- if (is.null(study$strata)) 0 else stratum_level(study, study$response * residual)
+  study$y + (study$response - 1) * (residual - level)
+}
+
+# What a report says of the rows with no outcome: their number in each arm, and NULL if none.
+missing_counts <- function(study) {
+  counts <- if (!is.null(study$response)) tabulate(study$treated[!has_outcome(study)] + 1, 2)
+  list(no_outcome = counts, unseen_rows = sum(study$unseen), left_out = study$left_out)
+}
