@@ -29,13 +29,11 @@ finish_policy <- function(policy, study) {
 }
 
 with_parted_share <- function(policy, study) {
-  actions <- study_actions(policy, study)
   baseline <- policy$arguments$baseline
-  if (!may_part_clusters(policy$arguments$rules)) {
-    caution_parting(actions, study, "The policy")
-    if (!is.null(baseline)) caution_parting(study_actions(baseline, study), study, "The baseline")
+  if (!is.null(baseline) && !may_part_clusters(policy$arguments$rules)) {
+    caution_parting(study_actions(baseline, study), study, "The baseline")
   }
-  policy$study$parted <- parted_share(actions, study)
+  policy$study$parted <- parted_share(study_actions(policy, study), study)
   policy
 }
 

@@ -42,7 +42,9 @@ nested_classes.finite_rules <- function(rules) {
 #' @export
 bind_rules.finite_rules <- function(rules, study) {
   rules$members <- rules$members %||% Map(function(rule, name) {
-    as_rule(rule, study$x, study$labels, name)
+    rule <- as_rule(rule, study$x, study$labels, name)
+    caution_parting(rule_actions(rule, study$x), study, sprintf("The rule \"%s\"", name))
+    rule
   }, rules$written, rules$names)
   rules$written <- NULL
   rules

@@ -30,7 +30,7 @@ caution_parting <- function(actions, study, subject) {
   share <- parted_share(actions, study)
   if (share == 0) return(invisible())
   caution(c(
-    describe_parting(share, subject),
+    "{describe_parting(share, subject)}",
     i = "For one decision a cluster, use covariates that are constant in it, such as its mean age."
   ))
 }
