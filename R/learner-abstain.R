@@ -5,8 +5,8 @@
 #' bonus of zero. [bonus_path()] helps to choose the bonus.
 #'
 #' `summary()` gives the effect among the rows of each rule that abstains. It calls the arms "about
-#' equal" there if the 95% interval lies within twice the bonus of zero, and otherwise says that the
-#' better arm is "not known". The fit holds this table as `abstentions`.
+#' equal" there if the 95% interval lies within twice the bonus of zero, and otherwise says that this is
+#' "not known". The fit holds this table as `abstentions`.
 #'
 #' @section Methods:
 #' `"direct"` searches all rows at once. For trees it finds one tree with three decisions, which

@@ -46,13 +46,14 @@ covariate_importance <- function(fits, names, leads) {
 class_leads <- function(rules, x, scores) UseMethod("class_leads")
 
 # The plain optimum was chosen from every rule of its size, and shares its prior chance with them.
+# Cuts within one of the model's sqrt(n) bins give nearly the same rule, so they count once.
 #' @export
 class_leads.policy_rules <- function(rules, x, scores) {
   rule <- best_rule(rules, x, scores)$rule
   count <- length(rule_names(rules, x))
-  choices <- unlist(lapply(rule_tests(rule), function(test) {
-    vapply(x$specs[test_covariates(test)], split_count, numeric(1), size = frame_size(x))
-  }))
+  choices <- vapply(x$specs[unlist(lapply(rule_tests(rule), test_covariates))], function(spec) {
+    split_count(spec, frame_size(x)^(if (spec$kind == "factor") 1 else 0.5))
+  }, numeric(1))
   list(list(rule = rule, log_prior = -sum(log(2 * count * choices))))
 }
 

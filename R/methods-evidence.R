@@ -64,7 +64,7 @@ describe_rule_effect <- function(about) {
 }
 
 describe_held_out <- function(about) {
-  if (!about$is_refitted) return("Each effect is measured on the rows that meet the rule.")
+  if (!about$is_refitted) return("Each effect is measured on all the rows that meet the rule.")
   paste(
     "The rows that chose a rule would flatter it. So the policy was learned again without each",
     "fold, and each effect is measured on the held-out rows that the closest rule with the same",
@@ -77,9 +77,8 @@ describe_gain_over_arm <- function(evidence, policy) {
   about <- attr(evidence$rules, "about")
   arm <- arm_names(about)[match(gain$arm, about$labels)]
   if (gain$estimate == 0 && isTRUE(gain$std.error == 0)) {
-    return(sprintf(
-      "Every held-out row is assigned to the best single arm, %s, so targeting shows no gain.", arm
-    ))
+    rows <- if (about$is_refitted) "Every held-out row" else "Every row"
+    return(sprintf("%s is assigned to the best single arm, %s.", rows, arm))
   }
   limits <- about$sign * c(gain$conf.low, gain$conf.high)
   verdict <- if (isTRUE(min(limits) > 0)) {

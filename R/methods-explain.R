@@ -64,7 +64,8 @@ describe_abstention <- function(policy) {
   groups <- policy[["abstentions"]]
   amounts <- function(name) vapply(groups[[name]], format_amount, character(1))
   findings <- c(
-    "about equal" = "the arms are about equal", "not known" = "the better arm is not known"
+    "about equal" = "the arms are about equal",
+    "not known" = "it is not known whether the arms are that close"
   )
   c(
     sprintf(

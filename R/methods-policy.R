@@ -16,7 +16,7 @@
 #' Given a `study`, `summary()` shows the effect of the treated arm in each rule, with its 95%
 #' interval and the number of rows in each arm. No row is judged by a rule that was learned from it:
 #' on the training study the estimates are cross-validated, as [policy_value()] explains under "The
-#' effect in each rule".
+#' effect in each rule". A policy with no split gets the study's average effect.
 #'
 #' It also shows the gain over the best single arm, which is what targeting adds to giving everyone
 #' the same arm. That arm is the one that did better on the rows of `study`, which counts against

@@ -69,7 +69,12 @@ policy_evidence <- function(policy, study, new_outcomes, learned_from, level = 0
   if (is.null(study %||% learned_from)) return(NULL)
   check_study(study)
   study <- with_folds_of(learned_from, study, list(policy))
-  own <- evaluated_rule(policy, study, "policy", new_outcomes, learned_from)
+  # A rule that holds for everyone was fitted to no one, and refits' splits would not describe it.
+  own <- if (is_leaf(policy$rule)) {
+    fixed_rule(as_decider(policy, study$x, study$labels, "policy"), study)
+  } else {
+    evaluated_rule(policy, study, "policy", new_outcomes, learned_from)
+  }
   scores <- interval_scores(study)
   caution_no_overlap(study, scores, own, NULL)
   list(

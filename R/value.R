@@ -107,12 +107,14 @@ evaluated_rule <- function(value, study, name, new_outcomes = NULL, learned_from
     caution_parting(study_actions(decider, study), study, paste("The", name))
   }
   training <- if (is_policy(value)) training_study(value, study, name, new_outcomes, learned_from)
-  if (is.null(training) || is_given_in_advance(value)) {
-    return(c(decider, list(actions = action_matrix(list(decider), study))))
-  }
+  if (is.null(training) || is_given_in_advance(value)) return(fixed_rule(decider, study))
   check_same_costs(value, training, name)
   refits <- fold_policies(value, training)
   c(decider, list(actions = action_matrix(refits, training), refits = refits, training = training))
+}
+
+fixed_rule <- function(decider, study) {
+  c(decider, list(actions = action_matrix(list(decider), study)))
 }
 
 # The study on which to learn the policy again, or NULL if the rows are new to it.

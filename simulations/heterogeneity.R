@@ -42,7 +42,7 @@ print(sapply(c("500 rows" = 500, "2,000 rows" = 2000), function(n) {
 
 dense <- list("ten small slopes" = design(function(x) 0.08 * rowSums(x[1:10])))
 varying <- c(
-  tuning_designs[-1], other_designs[c("set of levels", "skewed", "yes/no, band", "wave")], dense
+  tuning_designs[-1], other_designs[c("set of levels", "skewed", "yes/no, band", "ring")], dense
 )
 power <- cbind(
   heterogeneity_test = vapply(varying, rejections, numeric(1), 1000, runs %/% 4, ours),

@@ -10,7 +10,7 @@ design <- function(effect, x = normals, y = normal_outcome, chance = constant(0.
   as.list(environment())
 }
 
-# The prior and the cost of a split were chosen on these seven.
+# The prior and the cost of a split were chosen on these nine.
 tuning_designs <- list(
   "constant" = design(constant(0.25)),
   "varies, always helps" = design(function(x) 0.3 + 0.25 * tanh(x$x1)),
@@ -18,7 +18,9 @@ tuning_designs <- list(
   "line" = design(function(x) 0.1 + 0.3 * x$x1),
   "corner" = design(function(x) ifelse(x$x1 > 0 & x$x2 > -0.3, 0.5, -0.2)),
   "diagonal" = design(function(x) 0.25 * (x$x1 + x$x2)),
-  "product of signs" = design(function(x) 0.35 * sign(x$x1) * sign(x$x2))
+  "product of signs" = design(function(x) 0.35 * sign(x$x1) * sign(x$x2)),
+  "two branches" = design(function(x) 0.4 * ifelse(x$x5 > 0, sign(x$x2 - 0.3), sign(x$x6))),
+  "wave" = design(function(x) 0.45 * sin(2.5 * x$x2))
 )
 
 with_factors <- function(n) {
@@ -58,8 +60,11 @@ other_designs <- list(
     function(x) ifelse(x$x1 > -0.4, 0.4, -0.5), households,
     function(x, shift) normal_outcome(x, shift) + rnorm(nrow(x), sd = 0.5)[x$id]
   ),
-  "two branches" = design(function(x) 0.4 * ifelse(x$x5 > 0, sign(x$x2 - 0.3), sign(x$x6))),
-  "wave" = design(function(x) 0.45 * sin(2.5 * x$x2)),
+  "ring" = design(function(x) 0.5 - 0.3 * pmin(x$x1^2 + x$x6^2, 4)),
+  "flag, then two cuts" = design(
+    function(x) 0.7 * ifelse(x$x7 == 1, x$x2 > -0.5, x$x4 < -0.4) - 0.3, with_factors
+  ),
+  "small harmed group" = design(function(x) ifelse(x$x2 > 1.5, -0.9, 0.25), correlated),
   "confounded, heavy tails" = design(
     function(x) 0.15 + 0.4 * tanh(x$x2), chance = function(x) plogis(0.7 * x$x1), known = FALSE,
     y = function(x, shift) x$x1 + shift + rt(nrow(x), 4) * (0.5 + 0.3 * abs(x$x5))

@@ -79,3 +79,14 @@ test_that("glance() has the same columns for every fit of a learner", {
   same_columns(margin_policy(study, margin = 1), margin_policy(study, margin = 1, delta = 0.1))
   same_columns(safe_policy(study, 0), safe_policy(study, 1, method = "ewm"))
 })
+
+test_that("a tree that no single term of the model describes is found whole", {
+  set.seed(1)
+  found <- replicate(10, {
+    x <- data.frame(normal_matrix(2000, 5))
+    effect <- 0.45 * ifelse(x$X1 > 0, sign(x$X2 - 0.3), sign(x$X3))
+    fit <- welfare_policy(scored_study(x, effect + rnorm(2000, sd = 2)))
+    mean(chance(fit, x) == (effect > 0))
+  })
+  expect_gt(mean(found), 0.93)
+})

@@ -83,3 +83,10 @@ test_that("the plots draw the table's numbers", {
   expect_refusal(plot(fit, "map", study = study), "are for")
   expect_refusal(summary(fit, step_trial()), "policy_study")
 })
+
+test_that("the evidence for a policy with no split is the average effect", {
+  study <- toy_study(transform(toy_trial(), y = rnorm(400) + arm))
+  evidence <- summary(welfare_policy(study), study)$evidence
+  expect_equal(evidence$rules$effect, rep(policy_value(1, study, 0)$estimate, 2))
+  expect_identical(evidence$gain[1:2], data.frame(arm = "1", estimate = 0))
+})
