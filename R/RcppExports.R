@@ -37,8 +37,8 @@ fit_effect_cpp <- function(given, threads) {
     .Call(`_safepolicy_fit_effect_cpp`, given, threads)
 }
 
-heterogeneity_cpp <- function(given, threads) {
-    .Call(`_safepolicy_heterogeneity_cpp`, given, threads)
+heterogeneity_cpp <- function(given, redrawn, threads) {
+    .Call(`_safepolicy_heterogeneity_cpp`, given, redrawn, threads)
 }
 
 crowded_ranges_cpp <- function(values) {

@@ -41,18 +41,17 @@ effect_model <- function(study) {
   fit <- supported_part(fit_effect(study, scores$effect, names))
   used <- sort(unique(unlist(lapply(fit$components, `[[`, "columns"))))
   components <- lapply(fit$components, function(one) {
-    list(names = names[one$columns], fine = one$fine, table = one$table, std.dev = one$std.dev)
+    list(names = names[one$columns], fine = one$fine, table = one$table)
   })
-  structure(
-    list(
-      format = fit_format, mean = fit$mean, components = components,
-      grids = stats::setNames(fit$grids[used], names[used]), specs = study$x$specs[names[used]],
-      spread = unname(stats::quantile(study$sign * fit$fitted, c(0.05, 0.95))),
-      heterogeneity = heterogeneity_p(study, scores),
-      study = c(study[c("outcome", "sign")], cost = mean(study$weights * study$cost))
-    ),
-    class = "effect_model"
+  model <- list(
+    format = fit_format, mean = fit$mean, components = components,
+    grids = stats::setNames(fit$grids[used], names[used]), specs = study$x$specs[names[used]],
+    spread = unname(stats::quantile(study$sign * fit$fitted, c(0.05, 0.95))),
+    heterogeneity = heterogeneity_p(study, scores), study = study_outline(study)
   )
+  sizes <- vapply(term_values(model, study$x), weighted_sd, numeric(1), study$weights)
+  model$sizes <- sort(sizes, decreasing = TRUE)
+  structure(model, class = "effect_model")
 }
 
 # A lead is list(rule, log_prior): a whole rule, whose decisions are one more term of the model.
@@ -89,18 +88,24 @@ predict.effect_model <- function(object, newdata, ...) {
   rlang::check_dots_empty()
   if (missing(newdata)) refuse("Give {.arg newdata}: a model does not keep its training rows.")
   x <- prediction_frame(object$specs, as_plain_data(newdata))
-  bins <- Map(fine_bins, object$grids, names(object$grids), list(x))
-  effect <- rep(object$mean, frame_size(x))
-  for (one in object$components) {
+  object$study$sign * Reduce(`+`, term_values(object, x), rep(object$mean, frame_size(x)))
+}
+
+# What each covariate, or pair of them, adds to the effect of each row of frame `x`.
+term_values <- function(model, x) {
+  bins <- Map(fine_bins, model$grids, names(model$grids), list(x))
+  values <- list()
+  for (one in model$components) {
     cell <- 0
     for (name in one$names) {
-      coarse <- object$grids[[name]]$coarse_of_fine
+      coarse <- model$grids[[name]]$coarse_of_fine
       own <- if (one$fine) seq_along(coarse) - 1 else coarse
       cell <- cell * (max(own) + 1) + own[bins[[name]] + 1]
     }
-    effect <- effect + one$table[cell + 1]
+    term <- paste(unique(one$names), collapse = " and ")
+    values[[term]] <- (values[[term]] %||% 0) + one$table[cell + 1]
   }
-  object$study$sign * effect
+  values
 }
 
 # Counted from 0.
@@ -130,10 +135,7 @@ fine_bins <- function(grid, name, x) {
 #' @export
 tidy.effect_model <- function(x, ...) {
   check_format(x)
-  terms <- vapply(x$components, function(one) paste(unique(one$names), collapse = " and "), "")
-  sizes <- vapply(split(vapply(x$components, `[[`, 0, "std.dev"), terms), sum, 0)
-  sizes <- sort(sizes, decreasing = TRUE)
-  data.frame(term = as.character(names(sizes)), std.dev = unname(sizes))
+  data.frame(term = as.character(names(x$sizes)), std.dev = unname(x$sizes))
 }
 
 #' @rdname effect_model
@@ -152,7 +154,7 @@ print.effect_model <- function(x, ...) {
         sprintf("The model's average effect%s is %s.", net, amounts[1]),
         if (nrow(terms) == 0) "It gives that to everyone." else spread
       ),
-      describe_heterogeneity(x$heterogeneity)
+      describe_heterogeneity(x$heterogeneity, x$study)
     )),
     if (nrow(terms) > 0) {
       list(c("Standard deviation that each term adds", paste0(sizes, "  ", terms$term)))

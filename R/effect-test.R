@@ -7,7 +7,7 @@
 #' Every term of [effect_model()] is tested against the scores, with a variance that allows for
 #' weights, clusters and unequal noise. The p-values are joined by the Cauchy combination, which
 #' holds however they are correlated. The test uses all rows but those that lack overlap, and draws
-#' no random numbers. It is conservative for rare outcomes and for few clusters.
+#' no random numbers. It is conservative for rare outcomes, unequal arms and few clusters.
 #'
 #' The effect is a difference of means. So a treatment that halves everyone's risk has an effect
 #' that varies, if the risk does.
@@ -45,7 +45,12 @@ heterogeneity_statistic <- function(study, scores) {
   if (!any(scores$overlap)) return(-Inf)
   names <- sort(as.character(names(study$x$specs)), method = "radix")
   part <- if (all(scores$overlap)) study else study_rows(study, scores$overlap)
-  heterogeneity_cpp(effect_input(part, scores$effect[scores$overlap], names), default_threads())
+  input <- effect_input(part, scores$effect[scores$overlap], names)
+  # Supplied scores come without the residuals of their own models.
+  redrawn <- if (is.null(study$given_scores)) {
+    (scores$residual^2 / (scores$propensity * (1 - scores$propensity)))[scores$overlap]
+  }
+  heterogeneity_cpp(input, as.double(redrawn), default_threads())
 }
 
 # For a fit's report, from the scores that it learned on if the test may use them.
@@ -55,11 +60,10 @@ heterogeneity_p <- function(study, scores) {
   stats::pcauchy(heterogeneity_statistic(study, scores), lower.tail = FALSE)
 }
 
-describe_heterogeneity <- function(p) {
+describe_heterogeneity <- function(p, study) {
   if (is.null(p) || is.na(p)) return(NULL)
+  effect <- if (study$cost_varies) "effect, net of a cost that varies," else "effect of treatment"
   shown <- if (p < 0.001) "p < 0.001" else paste("p =", format(round(p, 2 + (p < 0.1)), nsmall = 2))
-  if (p < 0.05) {
-    return(sprintf("The effect of treatment varies with the covariates (%s).", shown))
-  }
-  sprintf("There is no clear evidence that the effect varies with the covariates (%s).", shown)
+  opening <- if (p < 0.05) "The" else "There is no clear evidence that the"
+  sprintf("%s %s varies with the covariates (%s).", opening, effect, shown)
 }

@@ -52,7 +52,9 @@ class_leads.policy_rules <- function(rules, x, scores) {
   rule <- best_rule(rules, x, scores)$rule
   count <- length(rule_names(rules, x))
   choices <- vapply(x$specs[unlist(lapply(rule_tests(rule), test_covariates))], function(spec) {
-    split_count(spec, frame_size(x)^(if (spec$kind == "factor") 1 else 0.5))
+    values <- length(unique(frame_column(x, spec$name)))
+    if (spec$kind != "factor") values <- min(values, sqrt(frame_size(x)))
+    max(1, split_count(spec, values))
   }, numeric(1))
   list(list(rule = rule, log_prior = -sum(log(2 * count * choices))))
 }

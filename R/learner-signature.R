@@ -22,6 +22,12 @@ study_signature <- function(study, used = character()) {
     group$checksum <- rows_checksum(columns[names], group$spreads, outcome$spread, study)
     group
   })
+  measured <- measured_covariates(profiles, used, signature$rows)
+  if (length(measured) > 1) {
+    signature$rough <- scale_of(measured)
+    steps <- key_steps(signature$rough$spreads, signature$rows, length(measured))
+    signature$rough$sketch <- new_sketch(sample_keys(columns[measured], steps, study))
+  }
   if (!outcome$is_grid) {
     steps <- key_steps(outcome$spread, signature$rows)
     signature$outcome <- new_sketch(sample_keys(list(study$y), steps, study))
@@ -46,7 +52,15 @@ column_profile <- function(values, study) {
 
 # Fine enough that about one row in a hundred has a neighbour in its cell, and so coarse enough that
 # a file's rounding moves few rows out of theirs.
-key_steps <- function(spreads, rows) spreads / (32 * max(rows, 1000))
+key_steps <- function(spreads, rows, columns = 1) spreads / (32 * max(rows, 1000))^(1 / columns)
+
+# A few continuous covariates tell rows apart by their leading digits alone, and so still do after
+# rounding or after being standardised again.
+measured_covariates <- function(profiles, used, rows) {
+  is_measured <- function(profile) !profile$is_grid && profile$distinct > rows / 2
+  names <- as.character(names(Filter(is_measured, profiles)))
+  utils::head(names[order(!names %in% used)], 4)
+}
 
 # Covariates join a group until it tells the rows apart. Coarse rows give one group, which does not.
 key_groups <- function(columns, profiles, used, study) {
@@ -85,7 +99,16 @@ training_overlap <- function(policy, study) {
   found <- vapply(signature$groups, group_overlap, character(1), signature, study)
   if ("same" %in% found) return("study")
   if (shares_outcomes(signature, study)) return("outcomes")
-  if ("shared" %in% found) "units" else if ("new" %in% found) "none" else "unknown"
+  if ("shared" %in% found || shares_rough_rows(signature, study)) return("units")
+  if ("new" %in% found) "none" else "unknown"
+}
+
+shares_rough_rows <- function(signature, study) {
+  rough <- signature[["rough"]]
+  columns <- if (!is.null(rough)) key_columns(rough$specs, study)
+  if (is.null(columns)) return(FALSE)
+  steps <- key_steps(rough$spreads, signature$rows, length(columns))
+  compare_sketch(rough$sketch, columns, steps, study, signature$rows) == "shared"
 }
 
 group_overlap <- function(group, signature, study) {

@@ -40,7 +40,7 @@ describe_support <- function(policy) {
   } else if (isTRUE(p >= 0.05) && !isTRUE(policy$details$binding)) {
     "The splits are a best guess on modest evidence; safe_policy() tests whether they pay."
   }
-  paste(c(describe_heterogeneity(p), basis), collapse = " ")
+  paste(c(describe_heterogeneity(p, policy$study), basis), collapse = " ")
 }
 
 #' @export

@@ -34,11 +34,15 @@ describe_adoption <- function(policy) {
 describe_targeting <- function(policy) {
   details <- policy$details
   if (!isTRUE(details$regularize) || !details$certified) return(NULL)
+  is_arm <- vapply(policy$candidates$rule, is_leaf, logical(1))
+  if (!is.null(policy$arguments$rules[["members"]]) && !any(is_arm)) {
+    return("Only the rules that you listed were tested, so a single arm may do as well or better.")
+  }
   if (is_leaf(policy$rule)) return("No targeted rule was shown to be better than this arm.")
-  if (is.na(details$bound_over_arm)) return("No single arm was shown to beat the baseline.")
-  sprintf(
-    "A single arm also beats the baseline, and this rule gains at least %s over that arm.",
-    format_bound(details$bound_over_arm)
+  if (is.na(details$bound_over_arm)) return("No single arm that was tested passed.")
+  paste0(
+    "A single arm also beats the baseline. By a separate bound at the same confidence, this rule ",
+    "gains at least ", format_bound(details$bound_over_arm), " over that arm."
   )
 }
 
@@ -111,7 +115,7 @@ policy_explanation.safe_policy <- function(policy) {
   details <- policy$details
   reported <- policy$candidates[policy$candidates$reported, ]
   design <- describe_test_design(policy)
-  heterogeneity <- describe_heterogeneity(details$heterogeneity_p)
+  heterogeneity <- describe_heterogeneity(details$heterogeneity_p, policy$study)
   if (!reported$differs) return(c(heterogeneity, design))
   result <- sprintf(
     "The %s changes the arm of %s %s, for an estimated gain of %s%s.",

@@ -21,7 +21,7 @@ too, which \code{\link[=safe_policy]{safe_policy()}} tests. A large p-value does
 Every term of \code{\link[=effect_model]{effect_model()}} is tested against the scores, with a variance that allows for
 weights, clusters and unequal noise. The p-values are joined by the Cauchy combination, which
 holds however they are correlated. The test uses all rows but those that lack overlap, and draws
-no random numbers. It is conservative for rare outcomes and for few clusters.
+no random numbers. It is conservative for rare outcomes, unequal arms and few clusters.
 
 The effect is a difference of means. So a treatment that halves everyone's risk has an effect
 that varies, if the risk does.

@@ -6,7 +6,7 @@ options(safepolicy.threads = 1, width = 150)
 source("simulations/rule-designs.R")
 arguments <- as.integer(commandArgs(TRUE))
 runs <- c(arguments, 1000)[1]
-forest_runs <- c(arguments[-1], 50)[1]
+forest_runs <- c(arguments[-1], 40)[1]
 
 # Each fold is ranked by a forest from the folds before it. The test is one-sided, which favours it.
 sequential_rate <- function(data, design, folds = 5) {
@@ -35,6 +35,14 @@ nulls <- lapply(c(tuning_designs[1], other_designs[kinds]), replace, "effect", l
 nulls$`rare amounts` <- design(constant(0), y = function(x, shift) {
   rbinom(nrow(x), 1, 0.03) * rlnorm(nrow(x))
 })
+nulls$`rare events, arms of 90 to 10` <- design(
+  constant(0), y = function(x, shift) rbinom(nrow(x), 1, plogis(1.5 * x$x1 - 4)),
+  chance = constant(0.9)
+)
+nulls$`confounded, long-tailed mean` <- design(
+  constant(1), y = function(x, shift) exp(x$x1) + shift + rnorm(nrow(x)),
+  chance = function(x) plogis(x$x1), known = FALSE
+)
 cat("Percent of", runs, "runs that reject at 5%, with a constant effect\n")
 print(sapply(c("500 rows" = 500, "2,000 rows" = 2000), function(n) {
   vapply(nulls, rejections, numeric(1), n, runs, ours)

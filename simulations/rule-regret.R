@@ -5,8 +5,8 @@ library(safepolicy)
 options(safepolicy.threads = 1, width = 150)
 source("simulations/rule-designs.R")
 arguments <- as.integer(commandArgs(TRUE))
-runs <- c(arguments, 200)[1]
-forest_runs <- c(arguments[-1], 20)[1]
+runs <- c(arguments, 100)[1]
+forest_runs <- c(arguments[-1], 10)[1]
 
 # The forest has 500 trees, and runs only at 2,000 rows.
 one_run <- function(run, design, n, population) {

@@ -119,13 +119,14 @@ BEGIN_RCPP
 END_RCPP
 }
 // heterogeneity_cpp
-double heterogeneity_cpp(const Rcpp::List& given, int threads);
-RcppExport SEXP _safepolicy_heterogeneity_cpp(SEXP givenSEXP, SEXP threadsSEXP) {
+double heterogeneity_cpp(const Rcpp::List& given, const std::vector<double>& redrawn, int threads);
+RcppExport SEXP _safepolicy_heterogeneity_cpp(SEXP givenSEXP, SEXP redrawnSEXP, SEXP threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type given(givenSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type redrawn(redrawnSEXP);
     Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(heterogeneity_cpp(given, threads));
+    rcpp_result_gen = Rcpp::wrap(heterogeneity_cpp(given, redrawn, threads));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -415,7 +416,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_safepolicy_feature_index_cpp", (DL_FUNC) &_safepolicy_feature_index_cpp, 2},
     {"_safepolicy_power_sums_cpp", (DL_FUNC) &_safepolicy_power_sums_cpp, 3},
     {"_safepolicy_fit_effect_cpp", (DL_FUNC) &_safepolicy_fit_effect_cpp, 2},
-    {"_safepolicy_heterogeneity_cpp", (DL_FUNC) &_safepolicy_heterogeneity_cpp, 2},
+    {"_safepolicy_heterogeneity_cpp", (DL_FUNC) &_safepolicy_heterogeneity_cpp, 3},
     {"_safepolicy_crowded_ranges_cpp", (DL_FUNC) &_safepolicy_crowded_ranges_cpp, 1},
     {"_safepolicy_fit_regression_cpp", (DL_FUNC) &_safepolicy_fit_regression_cpp, 7},
     {"_safepolicy_predict_regression_cpp", (DL_FUNC) &_safepolicy_predict_regression_cpp, 3},

@@ -57,8 +57,9 @@ Rcpp::List fit_effect_cpp(const Rcpp::List& given, int threads) {
 }
 
 // [[Rcpp::export(rng = false)]]
-double heterogeneity_cpp(const Rcpp::List& given, int threads) {
-  const effect::Input input = as_input(given);
+double heterogeneity_cpp(const Rcpp::List& given, const std::vector<double>& redrawn, int threads) {
+  effect::Input input = as_input(given);
+  input.redrawn = redrawn;
   safepolicy::Monitor monitor(safepolicy::poll_interrupt);
   effect::Sample sample(input, threads, monitor);
   return effect::cauchy_combination(sample);

@@ -23,7 +23,7 @@ struct Combination {
   template <typename Add>
   void term(double prior, const Estimate& estimate, const Add& /*add*/) {
     if (estimate.information < kLeastInformation) return;
-    add(prior, std::erfc(std::abs(estimate.score) / std::sqrt(2 * estimate.variance)));
+    add(prior, std::erfc(std::abs(estimate.score) / std::sqrt(2 * estimate.null_variance)));
   }
 
   // A chi-squared test, by Wilson and Hilferty's approximation.

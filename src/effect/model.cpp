@@ -13,6 +13,10 @@ constexpr int kMostEffects = 10;
 constexpr int kMostSweeps = 10;
 // The least prior variance of a term, in units of the sampling variance of an even step.
 constexpr double kLeastSignal = 12;
+// The prior chance that a term is as large as the scores' spread, as in a small group it must be
+// to be seen.
+constexpr double kWideChance = 0.1;
+constexpr double kWideVariance = 1;
 // The prior odds that a single effect is zero. The fit ends at one whose Bayes factor against zero
 // is under kLeastBayesFactor.
 constexpr double kOddsOfZero = 1.0 / 8;
@@ -30,15 +34,22 @@ class Posterior {
   Posterior(const Family& own, std::size_t cells, double prior_variance)
       : family(own), table(cells, 0), prior_variance_(prior_variance) {}
 
-  // Wakefield's Bayes factor, for a normal prior on the coefficient.
+  // Wakefield's Bayes factor, for a prior on the coefficient that mixes two normals. The wide one
+  // adds almost nothing to a term within two standard errors of zero.
   template <typename Add>
   void term(double prior, const Estimate& estimate, const Add& add) {
     if (estimate.information < kLeastInformation) return;
-    const Update own = update(estimate, prior_variance_);
-    const double weight = prior * std::sqrt(own.doubt) * relative(own.exponent);
-    total_ += weight;
-    second_moment += weight * (own.mean * own.mean + prior_variance_ * own.doubt);
-    add(weight * own.mean, table);
+    const auto include = [&](double chance, double variance) {
+      const Update own = update(estimate, variance);
+      const double weight = prior * chance * std::sqrt(own.doubt) * relative(own.exponent);
+      total_ += weight;
+      second_moment += weight * (own.mean * own.mean + variance * own.doubt);
+      add(weight * own.mean, table);
+    };
+    include(1 - kWideChance, prior_variance_);
+    if (estimate.score * estimate.score > 4 * estimate.variance) {
+      include(kWideChance, std::max(prior_variance_, kWideVariance));
+    }
   }
 
   // Independent normal effects, whose variance is one of a few sizes.
@@ -47,8 +58,8 @@ class Posterior {
       Table means;
       double log_factor = 0;
       for (const Sums& cell : cells) {
-        const Update own =
-            update({cell.total, cell.weight, noise.of(cell)}, size * prior_variance_);
+        const Update own = update({cell.total, cell.weight, noise.of(cell), noise.of(cell)},
+                                  size * prior_variance_);
         means.push_back(own.mean);
         log_factor += own.exponent + std::log(own.doubt) / 2;
       }
@@ -233,7 +244,6 @@ void settle(Sample& sample, std::vector<SingleEffect>& effects, std::vector<doub
 std::vector<SingleEffect> fit_effects(Sample& sample) {
   std::vector<SingleEffect> effects;
   std::vector<double> residuals = sample.scores();
-  sample.set_residuals(residuals);
   while (effects.size() < kMostEffects && sample.residual_variance() > kLeastVariance) {
     sample.measure_design_effects();
     effects.push_back(fit_single(sample, sample.main_families(), 0));
@@ -284,13 +294,7 @@ void standardise(const Sample& sample, Component& component) {
 
 Model fit_model(Sample& sample) {
   Model model;
-  std::vector<SingleEffect> effects = fit_effects(sample);
-  // Where the signal outweighs the noise it swells the sandwich variances, a line's more than a
-  // step's, and the fit becomes a staircase. So it starts again, with the noise that it left.
-  if (sample.residual_variance() > kLeastVariance && sample.residual_variance() < 0.5) {
-    sample.fix_noise();
-    effects = fit_effects(sample);
-  }
+  const std::vector<SingleEffect> effects = fit_effects(sample);
   model.supported = effects.size() > 1 || (effects.size() == 1 && effects.front().is_supported());
   model.components = merge_components(effects);
   for (Component& one : model.components) standardise(sample, one);

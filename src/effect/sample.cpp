@@ -31,6 +31,9 @@ Sample::Sample(const Input& input, int threads, Monitor& monitor)
   set_residuals(scores_);
   if (std::sqrt(variance_) > kRounding * std::abs(mean_)) scale_ = std::sqrt(variance_);
   for (double& score : scores_) score = scale_ > 0 ? score / scale_ : 0;
+  for (std::size_t row = 0; row < input.redrawn.size() && scale_ > 0; ++row) {
+    rows_[row].redrawn = input.redrawn[row] * std::pow(shares_[row] / scale_, 2);
+  }
   set_residuals(scores_);
   run(grids_.size(), [&](std::size_t j) {
     const Column& column = input.columns[j];
@@ -51,24 +54,27 @@ void Sample::set_residuals(const std::vector<double>& residuals) {
   for (std::size_t row = 0; row < rows_.size(); ++row) {
     const double share = shares_[row];
     const double total = share * (residuals[row] - mean);
-    rows_[row] = {share, total, share * share, noise_is_fixed_ ? rows_[row].total2 : total * total};
+    rows_[row] = {share, total, share * share, total * total, rows_[row].redrawn};
     all_ = all_ + rows_[row];
   }
   variance_ = all_.total2 / all_.weight2;
 }
 
-// The variance of a covariate's steps with clusters, over that without. It is at least 1.
-double Sample::design_effect(const Axis& axis) const {
+// The variance of a covariate's steps, or of its central intervals, with clusters over that
+// without. It is at least 1.
+double Sample::design_effect(const Axis& axis, bool of_intervals) const {
   const std::vector<int>& cluster = input_.cluster;
   std::vector<double> totals(*std::max_element(cluster.begin(), cluster.end()));
   double clustered = 0;
   double independent = 0;
-  double below = 0;
-  for (int cut = 0; cut + 1 < axis.size(); ++cut) {
-    below += axis.shares[cut];
+  for (int first = 1; first < (of_intervals ? (axis.size() + 1) / 2 : axis.size()); ++first) {
+    const int end = axis.size() - (of_intervals ? first : 0);
+    const double share =
+        std::accumulate(axis.shares.begin() + first, axis.shares.begin() + end, 0.0);
     std::fill(totals.begin(), totals.end(), 0);
     for (std::size_t row = 0; row < rows_.size(); ++row) {
-      const double own = ((axis.bin_of_row[row] <= cut ? 1 : 0) - below) * rows_[row].total;
+      const int bin = axis.bin_of_row[row];
+      const double own = ((first <= bin && bin < end ? 1 : 0) - share) * rows_[row].total;
       totals[cluster[row] - 1] += own;
       independent += own * own;
     }
@@ -79,7 +85,10 @@ double Sample::design_effect(const Axis& axis) const {
 
 void Sample::measure_design_effects() {
   if (input_.cluster.empty()) return;
-  run(grids_.size(), [&](std::size_t j) { design_effects_[j] = design_effect(grids_[j].coarse); });
+  run(grids_.size(), [&](std::size_t j) {
+    const Axis& axis = grids_[j].coarse;
+    design_effects_[j] = std::max(design_effect(axis, false), design_effect(axis, true));
+  });
 }
 
 Noise Sample::noise(const Family& family) const {

@@ -18,6 +18,7 @@ struct Input {
   std::vector<std::vector<double>> cuts;  // for each column, those that the model must have
   std::vector<double> log_priors;
   std::vector<double> scores;
+  std::vector<double> redrawn;  // each score's variance over the draw of its arm, or empty
   std::vector<double> weights;  // above 0
   std::vector<int> cluster;     // from 1, or empty
 };
@@ -46,8 +47,6 @@ class Sample {
   double scale() const { return scale_; }  // 0 if the scores are constant
 
   void set_residuals(const std::vector<double>& residuals);
-  // From now on, variances come from the present residuals.
-  void fix_noise() { noise_is_fixed_ = true; }
   void measure_design_effects();
   double residual_variance() const { return variance_; }
   double variance_of_mean() const { return variance_ * all_.weight2; }
@@ -88,7 +87,7 @@ class Sample {
  private:
   std::vector<Sums> histogram(const Family& family) const;
   Noise noise(const Family& family) const;
-  double design_effect(const Axis& axis) const;
+  double design_effect(const Axis& axis, bool of_intervals) const;
 
   const Input& input_;
   const int threads_;
@@ -102,7 +101,6 @@ class Sample {
   std::vector<Sums> rows_;
   Sums all_;
   double variance_ = 0;
-  bool noise_is_fixed_ = false;
   std::vector<double> design_effects_;
 };
 

@@ -19,12 +19,15 @@ struct Sums {
   double total = 0;    // w r
   double weight2 = 0;  // w^2
   double total2 = 0;   // (w r)^2
+  double redrawn = 0;  // w^2 times the variance of the score if the row's arm were drawn again
 
   Sums operator+(const Sums& b) const {
-    return {weight + b.weight, total + b.total, weight2 + b.weight2, total2 + b.total2};
+    return {weight + b.weight, total + b.total, weight2 + b.weight2, total2 + b.total2,
+            redrawn + b.redrawn};
   }
   Sums operator-(const Sums& b) const {
-    return {weight - b.weight, total - b.total, weight2 - b.weight2, total2 - b.total2};
+    return {weight - b.weight, total - b.total, weight2 - b.weight2, total2 - b.total2,
+            redrawn - b.redrawn};
   }
 };
 
@@ -33,36 +36,58 @@ struct Noise {
   double design_effect;  // what clusters multiply a variance by
 
   // The sandwich variance of a total is too small where a group happens to hold no large residual,
-  // and the pooled one where it holds an outlier. The larger is safe in both cases.
+  // the pooled one where it holds an outlier, and both where a noisy group's smaller arm happens to
+  // be quiet. The largest is safe in each case.
   double of(const Sums& sums) const {
-    return design_effect * std::max(sums.total2, variance * sums.weight2);
+    return design_effect * std::max({sums.total2, variance * sums.weight2, sums.redrawn});
   }
 };
 
-// A term's least-squares coefficient is score / information, and `variance` is that of the score.
+// A term's least-squares coefficient is score / information. The score's variance is given as if
+// the coefficient were zero, for a test, and from the residuals that the term leaves, for a fit.
+// The first counts the signal as noise, so it would hide a large effect in a small group.
 struct Estimate {
   double score;
   double information;
+  double null_variance;
   double variance;
 };
 
 // Below this a term is constant but for rounding.
 constexpr double kLeastInformation = 1e-10;
+// No term is taken to leave less than this share of the variance.
+constexpr double kLeastUnexplained = 1e-6;
+// Past this squared t statistic a term is real, and what matters is how much it explains. Only the
+// pooled variance ranks terms by that; the sandwich would prefer the quietest part of a group.
+constexpr double kBeyondDoubt = 50;
 
 template <typename Values, typename Cells>
 Estimate estimate_term(const Values& values, const Cells& cells, const Noise& noise) {
   double mean = 0;
   for (std::size_t cell = 0; cell < cells.size(); ++cell) mean += values[cell] * cells[cell].weight;
   Sums sums;
+  double cubic = 0;  // of value^3 w^2 r, with a cell's weights taken as unrelated to its residuals
+  double quartic = 0;  // of value^4 w^2
   for (std::size_t cell = 0; cell < cells.size(); ++cell) {
+    const Sums& own = cells[cell];
+    if (own.weight < kLeastInformation) continue;
     const double value = values[cell] - mean;
     const double square = value * value;
-    sums.weight += square * cells[cell].weight;
-    sums.total += value * cells[cell].total;
-    sums.weight2 += square * cells[cell].weight2;
-    sums.total2 += square * cells[cell].total2;
+    sums = sums + Sums{square * own.weight, value * own.total, square * own.weight2,
+                       square * own.total2, square * own.redrawn};
+    cubic += square * value * own.total * own.weight2 / own.weight;
+    quartic += square * square * own.weight2;
   }
-  return {sums.total, sums.weight, noise.of(sums)};
+  if (sums.weight < kLeastInformation) return {};
+  const double slope = sums.total / sums.weight;
+  const double left =
+      std::max(noise.variance - slope * sums.total, kLeastUnexplained * noise.variance);
+  const double pooled = noise.design_effect * left * sums.weight2;
+  const double sandwich =
+      noise.design_effect * (sums.total2 - slope * (2 * cubic - slope * quartic));
+  const bool is_certain = sums.total * sums.total > kBeyondDoubt * sandwich;
+  return {sums.total, sums.weight, noise.of(sums),
+          is_certain ? pooled : std::max(sandwich, pooled)};
 }
 
 // A function on the cells of one or two axes, stored by rows of the first.

@@ -8,7 +8,16 @@ test_that("the test keeps its size under unequal noise, rare events, weights and
     function(x) scored_study(x, 1 + rnorm(400) * (0.2 + x$b)),
     function(x) scored_study(x, rbinom(400, 1, 0.05) * rlnorm(400) * c(-1, 1)),
     function(x) scored_study(x, rnorm(400), weights = rlnorm(400)),
-    function(x) scored_study(x[5 * id - id %% 5, ], rnorm(80)[id] + rnorm(400), cluster = id)
+    function(x) scored_study(x[5 * id - id %% 5, ], rnorm(80)[id] + rnorm(400), cluster = id),
+    function(x) {
+      x <- transform(x, arm = rbinom(400, 1, 0.9), y = rbinom(400, 1, ifelse(b > 2, 0.3, 0.01)))
+      toy_study(x, y ~ a + b, propensity = 0.9)
+    },
+    function(x) {
+      site <- rep(1:20, each = 20)
+      x$a <- x$a * rlnorm(20)[site]
+      scored_study(x, rnorm(20)[site] + rnorm(400), cluster = site)
+    }
   )
   for (design in designs) {
     expect_lte(rejections(150, function() design(covariates())), 0.05 + 2 * sqrt(0.0475 / 150))

@@ -90,3 +90,20 @@ test_that("a tree that no single term of the model describes is found whole", {
   })
   expect_gt(mean(found), 0.93)
 })
+
+test_that("a small group that is badly harmed is spared, and no one else is", {
+  set.seed(3)
+  for (harm in c(5, 20, 1000)) {
+    x <- data.frame(a = runif(2000), site = sample(letters[1:6], 2000, TRUE, c(1, rep(12, 5))))
+    for (harmed in list(x$a > 0.98, x$site == "a")) {
+      data <- transform(x, arm = 0:1, y = rnorm(2000) + 0:1 * ifelse(harmed, -harm, 0.5))
+      study <- toy_study(data, y ~ a + site)
+      treated <- chance(welfare_policy(study), x)
+      expect_lt(mean(treated[harmed]), 0.1)
+      expect_gt(mean(treated[!harmed]), 0.98)
+      model <- effect_model(study)
+      expect_equal(mean(predict(model, x)[harmed]), -harm, tolerance = 0.25)
+      expect_equal(tidy(model)$std.dev[1], sd(predict(model, x)), tolerance = 0.05)
+    }
+  }
+})

@@ -106,3 +106,18 @@ test_that("a signature has a fixed size and no order, and a refit has none", {
   study <- toy_study()
   expect_null(refit(welfare_policy(study), study_rows(study, 1:300))$study$signature)
 })
+
+test_that("training rows that were rounded or standardised again are recognised", {
+  set.seed(1)
+  draw <- function() data.frame(scale(normal_matrix(2000, 3)), arm = 0:1, y = rbinom(2000, 1, 0.3))
+  study_of <- function(data) toy_study(data, y ~ X1 + X2 + X3)
+  for (run in 1:3) {
+    data <- draw()
+    fit <- welfare_policy(study_of(data), regularize = FALSE)
+    again <- cbind(scale(data[-(1:50), 1:3]), data[-(1:50), 4:5])
+    for (altered in list(round(data, 3), round(data, 2), again)) {
+      expect_refusal(policy_value(fit, study_of(altered)), "these rows")
+    }
+    expect_identical(policy_value(fit, study_of(draw()))$method, "fixed rule")
+  }
+})
