@@ -35,11 +35,12 @@ with_scores <- function(terms, scores) {
 # Estimated propensities leave a bias, from the models' errors and from rows that lack overlap. This
 # is the variance to add for a 95% interval to cover under that bias.
 bias_variance <- function(study, scores, sample) {
+  if (!is.null(study$propensity)) return(0)
   loads <- list(control = -sample$weight, treated = sample$weight)
-  bias <- max(abs(model_bias(scores, loads) + extrapolation(study, scores, loads)))
-  if (bias == 0) return(0)
-  variance <- sum(cluster_sums(sample$effect, sample$cluster)^2)
-  (half_width(sqrt(variance), bias, Inf, 0.95) / stats::qnorm(0.975))^2 - variance
+  ends <- bounded_means(study, scores, sample$effect / sample$weight, loads)
+  biases <- abs(ends$estimate + model_bias(scores, loads))
+  reach <- max(mapply(half_width, ends$std.error, biases, Inf, 0.95))
+  max(0, (reach / stats::qnorm(0.975))^2 - sum(cluster_sums(sample$effect, sample$cluster)^2))
 }
 
 # Outcome models centre each arm on its own mean, so a unit's noise is divided by the share that its

@@ -21,23 +21,25 @@ model_bias <- function(scores, loads) {
   range(0, -sum(loads$control * scores$control_bias, loads$treated * scores$treated_bias))
 }
 
-# Among the rows that lack overlap, those that took an arm stand for 1 / propensity rows each. The
-# rest of the group rests on the outcome model alone, and could lie anywhere in the outcome's range.
+# Bounds for the rows that lack overlap: what each row adds to the estimate's lower and upper end, as
+# two columns. With w = 1{arm} / c, the mean of limit + w (y - limit) bounds the arm's outcome for
+# any c above the true propensity; c = 1 is Manski's bound. The floor of overlap is such a c, where
+# an estimated propensity is not: by that, two or three rows at its edge would stand for a group.
 extrapolation <- function(study, scores, loads) {
-  blind <- which(!scores$overlap)
-  if (length(blind) == 0) return(c(0, 0))
+  shifts <- matrix(0, study_size(study), 2)
+  rows <- which(!scores$overlap)
   limits <- range(study$sign * study$y)
-  stand_ins <- arm_loads(study, scores$propensity)
+  share <- stats::weighted.mean(study$treated, study$weights)
+  floored <- pmin(pmax(scores$propensity, overlap_floor * share), 1 - overlap_floor * (1 - share))
+  weights <- arm_loads(study, floored)
   outcomes <- list(control = scores$control, treated = scores$treated + study$cost)
-  reach <- c(0, 0)
   for (arm in names(loads)) {
-    for (direction in c(-1, 1)) {
-      load <- pmax(direction * loads[[arm]][blind], 0)
-      unsupported <- sum(load * (1 - stand_ins[[arm]][blind]))
-      if (unsupported <= 0) next
-      assumed <- stats::weighted.mean(outcomes[[arm]][blind], load)
-      reach <- reach + range(0, direction * unsupported * (limits - assumed))
+    load <- loads[[arm]][rows]
+    for (end in 1:2) {
+      limit <- limits[ifelse(load > 0, end, 3 - end)]
+      bound <- limit + weights[[arm]][rows] * (study$sign * study$y[rows] - limit)
+      shifts[rows, end] <- shifts[rows, end] + load * (bound - outcomes[[arm]][rows])
     }
   }
-  reach
+  shifts
 }

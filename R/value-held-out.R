@@ -57,11 +57,21 @@ held_out_mean <- function(study, scores, estimand, level = 0.95, members = TRUE)
   std.error <- sqrt(mean$std.error^2 + shared)
   on_treated <- rows * shares * own_fold(estimand$effect, study)
   loads <- list(control = rows * shares * estimand$control - on_treated, treated = on_treated)
-  critical <- stats::qt((1 + level) / 2, min(mean$df, loads_df(study, scores, loads)))
+  ends <- bounded_means(study, scores, own_fold(values, study), loads, rows)
+  critical <- stats::qt((1 + level) / 2, pmin(ends$df, loads_df(study, scores, loads)))
   unseen <- unseen_score(study, scores, loads)
-  reach <- c(-1, 1) * critical * sqrt(std.error^2 + unseen^2) + unseen +
-    model_bias(scores, loads) + extrapolation(study, scores, loads)
-  new_interval(study$sign * mean$estimate, std.error, study$sign * (mean$estimate + reach))
+  limits <- ends$estimate + c(-1, 1) * critical * sqrt(ends$std.error^2 + shared + unseen^2) +
+    unseen + model_bias(scores, loads)
+  new_interval(study$sign * mean$estimate, std.error, study$sign * c(limits, mean$estimate))
+}
+
+# mean_with_error() for the lower and the upper end, where rows without overlap take their bounds.
+bounded_means <- function(study, scores, values, loads, rows = TRUE) {
+  shares <- study$weights / sum(study$weights[rows])
+  mean_of <- function(values) mean_with_error(values[rows], shares[rows], study$cluster[rows])
+  if (all(scores$overlap)) return(lapply(mean_of(values), rep, 2))
+  bounds <- values + extrapolation(study, scores, loads) / shares
+  Map(c, mean_of(bounds[, 1]), mean_of(bounds[, 2]))
 }
 
 new_interval <- function(estimate, std.error, limits) {
