@@ -101,8 +101,8 @@ best_half_plane_cpp <- function(x, y, scores, constraint, to_beat, threads, prog
     .Call(`_safepolicy_best_half_plane_cpp`, x, y, scores, constraint, to_beat, threads, progress)
 }
 
-good_half_space_cpp <- function(terms, scores, threads, progress) {
-    .Call(`_safepolicy_good_half_space_cpp`, terms, scores, threads, progress)
+good_half_space_cpp <- function(terms, scores, most_starts, threads, progress) {
+    .Call(`_safepolicy_good_half_space_cpp`, terms, scores, most_starts, threads, progress)
 }
 
 bootstrap_quantile_cpp <- function(totals, weights, critical) {

@@ -35,7 +35,7 @@ with_scores <- function(terms, scores) {
 # Estimated propensities leave a bias, from the models' errors and from rows that lack overlap. This
 # is the variance to add for a 95% interval to cover under that bias.
 bias_variance <- function(study, scores, sample) {
-  if (!is.null(study$propensity)) return(0)
+  if (!is.null(study$propensity) && all(scores$overlap)) return(0)
   loads <- list(control = -sample$weight, treated = sample$weight)
   ends <- bounded_means(study, scores, sample$effect / sample$weight, loads)
   biases <- abs(ends$estimate + model_bias(scores, loads))

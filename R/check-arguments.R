@@ -81,13 +81,18 @@ max_scale <- 1e50
 
 # `what` starts the message, as plain text.
 check_scale <- function(values, what) {
-  size <- max(0, values, -min(0, values, na.rm = TRUE), na.rm = TRUE)
-  if (size > max_scale || (size > 0 && size < 1 / max_scale)) {
+  if (!is_on_scale(values)) {
+    size <- max(abs(values), na.rm = TRUE)
     refuse(c(
       "{what} must be on a scale from {1 / max_scale} to {max_scale}, not {signif(size, 3)}.",
       i = "Rescale it. If that value is a code for a missing one, make it {.code NA}."
     ))
   }
+}
+
+is_on_scale <- function(values) {
+  size <- max(0, values, -min(0, values, na.rm = TRUE), na.rm = TRUE)
+  size == 0 || (size <= max_scale && size >= 1 / max_scale)
 }
 
 check_flag <- function(value, name = deparse(substitute(value))) {

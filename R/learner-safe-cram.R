@@ -33,7 +33,7 @@ crammed_candidate <- function(whole, setup, batch) {
   whole$study$x <- frame_with(whole$study$x, setup$baseline$specs)
   last <- max(batch) - 1
   learning <- which(batch <= last)
-  train <- training_part(whole$study, learning, whole$actions, setup$outcome_range)
+  train <- training_part(whole$study, learning, whole$actions)
   path <- lapply(seq_len(last), function(step) {
     found <- supported_candidate(part_rows(train, batch[learning] <= step), setup)
     found$actions <- rule_actions(found$rule, whole$study$x, baseline_fallback(setup$baseline))

@@ -3,24 +3,24 @@
 
 # Reads nothing of the other rows. Supplied scores were made from models that saw every outcome,
 # so candidates learn from the package's own.
-training_part <- function(study, rows, actions, outcome_range) {
+training_part <- function(study, rows, actions) {
   part <- study_rows(study, rows)
   if (!is.null(part$given_scores)) part$scores <- "dr"
   scores <- study_scores(part)
   scores$overlap <- scores$overlap & both_arms_seen(part)
-  new_part(part, scores, actions[rows], outcome_range %||% range(part$y))
+  new_part(part, scores, actions[rows], outcome_limits(part))
 }
 
 # With known propensities, models from the training rows leave the test scores independent and
 # unbiased. Estimated ones leave a bias, which shrinks when the models see more rows. With
 # `rows = NULL` all rows are tested, and the models are cross-fitted.
-testing_part <- function(study, rows, actions, outcome_range) {
+testing_part <- function(study, rows, actions) {
   if (study$scores == "given") {
     # The guard needs outcome models, which a study fits beside supplied effects.
     study$given_scores <- study$given_scores %*% c(-1, 1)
     study$scores <- "effects"
   }
-  limits <- outcome_range %||% range(study$y)
+  limits <- outcome_limits(study)
   if (is.null(rows)) return(new_part(study, interval_scores(study), actions, limits))
   scores <- if (is.null(study$propensity)) {
     lapply(interval_scores(study), `[`, rows)
@@ -30,8 +30,8 @@ testing_part <- function(study, rows, actions, outcome_range) {
   new_part(study_rows(study, rows), scores, actions[rows], limits)
 }
 
-new_part <- function(study, scores, actions, outcome_range) {
-  c(scores, list(study = study, actions = actions, limits = sort(study$sign * outcome_range)))
+new_part <- function(study, scores, actions, limits) {
+  c(scores, list(study = study, actions = actions, limits = limits))
 }
 
 # Each row's gain when its chance of treatment moves by `change`. Without overlap, the outcome

@@ -47,10 +47,6 @@ harm_within_strata <- function(both, harm_of) {
   }
 }
 
-assigned_whole <- function(treated, cluster) {
-  !is.null(cluster) && all(treated == treated[match(cluster, cluster)])
-}
-
 # The harm that the changed units could have shown: any unit's residual, from either arm and any
 # part of the study, under either assignment. `cluster` gives the units that were assigned.
 redrawn_harm <- function(residual, propensity, weights, cluster, is_rate) {

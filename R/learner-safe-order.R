@@ -5,9 +5,11 @@
 test_in_order <- function(study, setup, actions, split) {
   learns <- !inherits(setup$rules, "finite_rules") && length(setup$rules$covariates) > 0
   batch <- if (learns) cram_batches(study, split)
-  whole <- testing_part(study, NULL, actions, setup$outcome_range)
+  whole <- testing_part(study, NULL, actions)
   groups <- list(fixed = fixed_candidates(whole, setup))
   if (learns) groups$learned <- targeted_only(crammed_candidate(whole, setup, batch), actions)
+  is_arm <- vapply(unlist(unname(groups), recursive = FALSE), function(one) is_leaf(one$rule), TRUE)
+  groups <- lapply(groups, lapply, sparing_untried, setup, study, actions)
   # The shares of delta are fixed beforehand: one that followed the data would favour lucky samples.
   delta <- setup$delta / (1 + learns)
   bounds_over <- function(other, delta) {
@@ -22,7 +24,6 @@ test_in_order <- function(study, setup, actions, split) {
   }, numeric(1))
   results$test_rows <- vapply(candidates, `[[`, integer(1), "test_rows")
   results$lower_bound <- ifelse(results$differs, bounds_over(actions, delta), 0)
-  is_arm <- vapply(candidates, function(one) is_leaf(one$rule), logical(1))
   passed <- candidates[is_arm & results$lower_bound > 0]
   if (length(passed) > 0 && !all(is_arm)) {
     # An arm that passes hands on its share of delta (Bretz, Maurer, Brannath and Posch, 2009).

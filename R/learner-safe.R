@@ -44,8 +44,15 @@
 #' No test can allow for outcomes far more extreme than any in the study.
 #'
 #' With estimated propensities the verdict also assumes that the covariates hold every common cause
-#' of arm and outcome, and the test uses doubly robust scores even if the study asks for IPW. A
-#' changed row that lacks overlap is counted at its worst, and never in a candidate's favour.
+#' of arm and outcome, and the test uses doubly robust scores even if the study asks for IPW.
+#'
+#' Where one arm was all but never tried, nothing in the data limits its harm. Without an
+#' `outcome_range`, such groups keep the baseline in every candidate, so that even a single arm is
+#' returned as a rule with exceptions. These use only the covariates that `rules` may use. With a
+#' range, a changed row that lacks overlap is counted at its worst, and never in a candidate's
+#' favour. So are the scattered rows that no simple rule picks out, within the range that was
+#' observed. A group that would hold fewer than about six rows of an arm cannot be told from chance,
+#' or about fifteen if it takes two conditions; if you know of one, leave it out of the study.
 #'
 #' A rule is never valued on rows that it was learned from. Scores that you gave to [policy_study()]
 #' come from models that saw every row, so they are used for the test only, and candidates learn
@@ -64,8 +71,8 @@
 #' @param grid The tolls or bonuses to try, as a numeric vector in the outcome's units. `NULL` is no
 #'   toll in the default procedure. The other methods scale them by the training part: bonuses by
 #'   the outcome's standard deviation, and tolls by the standard error of the mean effect.
-#' @param outcome_range The lowest and highest possible outcome, as two numbers, for `"hcpi_ci"` and
-#'   for rows that lack overlap. `NULL` takes the range that was observed.
+#' @param outcome_range The lowest and highest possible outcome, as two numbers, in place of the
+#'   study's own `outcome_range`. With neither, `"hcpi_ci"` takes the range that was observed.
 #' @return A fitted policy; see [safepolicy_fit] for its methods. It is the rule that was tested if
 #'   one passed, and otherwise the baseline. `glance()` has the `verdict` (`"baseline"`,
 #'   `"single arm"` or `"targeted rule"`), `certified`, and the `lower_bound` and `estimate` of the
@@ -95,15 +102,17 @@ safe_policy <- function(study, baseline, rules = tree_rules(), method = "anchore
                         regularize = TRUE) {
   check_study(study)
   if (missing(baseline)) refuse("Give {.arg baseline}: the rule in use today, such as an arm.")
-  check_safety_settings(method, delta, test, grid, outcome_range, study)
+  check_safety_settings(method, delta, test, grid)
   check_flag(regularize)
+  if (!is.null(outcome_range)) study$outcome_range <- check_outcome_range(outcome_range, study$y)
   setup <- list(
     baseline = bind_baseline(baseline, study), rules = bind_rules(rules, study), method = method,
     delta = delta, test = test, grid = grid, outcome_range = outcome_range,
     regularize = regularize && method == "anchored"
   )
   run <- if (setup$regularize) test_in_order else test_on_split
-  tested <- run(study, setup, study_actions(setup$baseline, study), split)
+  actions <- study_actions(setup$baseline, study)
+  tested <- run(study, c(setup, list(untried = untried_rule(study, setup$rules))), actions, split)
   shared <- setup$regularize && !is.null(study$propensity) # the scores are heterogeneity_test()'s
   scores <- if (shared) tested$scores else study_scores(study)
   new_safe_policy(study, setup, tested, heterogeneity_p(study, scores))
@@ -115,10 +124,11 @@ test_on_split <- function(study, setup, actions, split) {
   parts <- draw_split(study, recipe$shares, split)
   rows <- list(train = which(parts == 1), test = which(parts == 2))
   test_units <- count_test_units(study, rows$test)
-  train <- training_part(study, rows$train, actions, setup$outcome_range)
+  train <- training_part(study, rows$train, actions)
   candidates <- recipe$propose(train, c(setup, test_units = test_units))
+  candidates <- lapply(candidates, sparing_untried, setup, study, actions)
 
-  held_out <- testing_part(study, rows$test, actions, setup$outcome_range)
+  held_out <- testing_part(study, rows$test, actions)
   x <- frame_with(study$x, setup$baseline$specs)
   changes <- lapply(candidates, function(candidate) {
     change <- rule_actions(candidate$rule, x, baseline_fallback(setup$baseline)) - actions
@@ -143,21 +153,13 @@ safety_recipe <- function(method, test) {
   )
 }
 
-check_safety_settings <- function(method, delta, test, grid, outcome_range, study) {
+check_safety_settings <- function(method, delta, test, grid) {
   check_choice(method, c("anchored", "abstention", "ewm", "hcpi_t", "hcpi_ci"))
   check_choice(test, c("guarded", "normal"))
   if (!is_number(delta) || delta <= 0 || delta >= 0.5) {
     refuse_argument("delta", "one number above 0 and below 0.5, such as 0.05", delta)
   }
   if (!is.null(grid)) check_grid(grid)
-  if (!is.null(outcome_range)) check_outcome_range(outcome_range, range(study$y))
-}
-
-check_outcome_range <- function(outcome_range, seen) {
-  need <- sprintf("two numbers that enclose the outcomes, %s to %s", seen[1], seen[2])
-  check_numbers(outcome_range, need, function(given) {
-    length(given) == 2 && all(is.finite(given)) && given[1] <= seen[1] && given[2] >= seen[2]
-  })
 }
 
 count_test_units <- function(study, rows) {

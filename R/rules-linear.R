@@ -33,6 +33,7 @@ linear_rules <- function(covariates = NULL) new_rules("linear_rules", covariates
 
 max_plane_points <- 5e6
 max_linear_terms <- 1000
+max_linear_starts <- 48L
 max_linear_cells <- 1e8
 
 #' @export
@@ -56,7 +57,8 @@ search_class.linear_rules <- function(rules, problem) {
   if (one_covariate || length(terms) < 2 || all(problem$scores == 0)) return(simpler)
   if (length(terms) == 2) return(best_half_plane(blocks, problem, simpler))
   if (!is.null(problem$constraint)) return(list(rule = simpler$rule, exact = FALSE))
-  parts <- linear_parts(blocks, call_search(good_half_space_cpp, terms, problem$scores))
+  starts <- rules[["starts"]] %||% max_linear_starts
+  parts <- linear_parts(blocks, call_search(good_half_space_cpp, terms, problem$scores, starts))
   value <- best_gap(parts, problem)$value
   rule <- if (value > simpler$to_beat) shortest_linear_rule(parts, problem, value) else simpler$rule
   list(rule = rule, exact = FALSE)

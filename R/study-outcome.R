@@ -87,3 +87,16 @@ check_outcome <- function(y, name) {
   }
   y
 }
+
+check_outcome_range <- function(outcome_range, y) {
+  if (is.null(outcome_range)) return(NULL)
+  seen <- range(y)
+  need <- sprintf("two numbers that enclose the outcomes, %s to %s", seen[1], seen[2])
+  check_numbers(outcome_range, need, function(given) {
+    length(given) == 2 && all(is.finite(given)) && given[1] <= seen[1] && given[2] >= seen[2]
+  })
+  as.double(outcome_range)
+}
+
+# The worst and the best outcome, signed so that higher is better: as stated, or else as seen.
+outcome_limits <- function(study) range(study$sign * (study$outcome_range %||% study$y))

@@ -4,6 +4,15 @@ has_uneven_units <- function(study) {
   !is.null(study$cluster %||% study$response) || any(study$weights != study$weights[1])
 }
 
+# The clusters, if each has one arm, and otherwise NULL: then rows were assigned one by one.
+assigned_units <- function(study) {
+  if (assigned_whole(study$treated, given_clusters(study))) given_clusters(study)
+}
+
+assigned_whole <- function(treated, cluster) {
+  !is.null(cluster) && all(treated == treated[match(cluster, cluster)])
+}
+
 # What one unit of noise in a row adds to its score for each arm.
 arm_loads <- function(study, propensity) {
   response <- study$response %||% 1

@@ -128,6 +128,9 @@
 #'   outcomes. Rows whose treatment is missing are left out. `FALSE` refuses both.
 #' @param strata The groups within which the arms were assigned in fixed shares, such as sites,
 #'   blocks or matched pairs: a vector, a column's name or a formula. See Strata.
+#' @param outcome_range The lowest and highest possible outcome, as two numbers. Intervals and
+#'   certificates use it for rows among which an arm was all but never tried. With `NULL`,
+#'   [safe_policy()] keeps the baseline there, and intervals assume the range that was observed.
 #' @return An object of class `policy_study`, with `print()` and `summary()` methods.
 #' @examplesIf requireNamespace("speff2trial", quietly = TRUE)
 #' data(ACTG175, package = "speff2trial")
@@ -139,7 +142,7 @@
 policy_study <- function(formula, data, treatment, treated = NULL, propensity = NULL,
                          scores = "dr", learner = "additive", weights = NULL, cluster = NULL,
                          cost = 0, maximize = TRUE, folds = 5, drop_missing = FALSE,
-                         strata = NULL) {
+                         strata = NULL, outcome_range = NULL) {
   if (!inherits(formula, "formula") || length(formula) != 3) {
     refuse_argument("formula", "a formula such as `outcome ~ age + sex`", formula)
   }
@@ -190,6 +193,7 @@ policy_study <- function(formula, data, treatment, treated = NULL, propensity = 
     read_score_recipe(scores, y, every_arm, arms$labels, kept)
   )
   study <- with_fillers(study)
+  study$outcome_range <- check_outcome_range(outcome_range, study$y)
   study$x <- study_frame(formula, data, kept, study, role_columns(given, data))
   check_arm_not_copied(study)
   check_propensity_fits(study)

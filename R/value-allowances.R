@@ -21,14 +21,14 @@ model_bias <- function(scores, loads) {
   range(0, -sum(loads$control * scores$control_bias, loads$treated * scores$treated_bias))
 }
 
-# Bounds for the rows that lack overlap: what each row adds to the estimate's lower and upper end, as
+# Bounds for rows that lack overlap: what each row adds to the estimate's lower and upper end, as
 # two columns. With w = 1{arm} / c, the mean of limit + w (y - limit) bounds the arm's outcome for
 # any c above the true propensity; c = 1 is Manski's bound. The floor of overlap is such a c, where
 # an estimated propensity is not: by that, two or three rows at its edge would stand for a group.
 extrapolation <- function(study, scores, loads) {
   shifts <- matrix(0, study_size(study), 2)
   rows <- which(!scores$overlap)
-  limits <- range(study$sign * study$y)
+  limits <- outcome_limits(study)
   share <- stats::weighted.mean(study$treated, study$weights)
   floored <- pmin(pmax(scores$propensity, overlap_floor * share), 1 - overlap_floor * (1 - share))
   weights <- arm_loads(study, floored)

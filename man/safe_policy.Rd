@@ -40,8 +40,8 @@ correction. The HCPI methods have their own bounds.}
 toll in the default procedure. The other methods scale them by the training part: bonuses by
 the outcome's standard deviation, and tolls by the standard error of the mean effect.}
 
-\item{outcome_range}{The lowest and highest possible outcome, as two numbers, for \code{"hcpi_ci"} and
-for rows that lack overlap. \code{NULL} takes the range that was observed.}
+\item{outcome_range}{The lowest and highest possible outcome, as two numbers, in place of the
+study's own \code{outcome_range}. With neither, \code{"hcpi_ci"} takes the range that was observed.}
 
 \item{regularize}{\code{TRUE} keeps only the structure that the data supports; see
 \code{\link[=welfare_policy]{welfare_policy()}}. \code{FALSE} maximises the scores themselves, as the papers do.}
@@ -108,8 +108,15 @@ Bayesian bootstrap. It draws no random numbers, and its bounds hold for all cand
 No test can allow for outcomes far more extreme than any in the study.
 
 With estimated propensities the verdict also assumes that the covariates hold every common cause
-of arm and outcome, and the test uses doubly robust scores even if the study asks for IPW. A
-changed row that lacks overlap is counted at its worst, and never in a candidate's favour.
+of arm and outcome, and the test uses doubly robust scores even if the study asks for IPW.
+
+Where one arm was all but never tried, nothing in the data limits its harm. Without an
+\code{outcome_range}, such groups keep the baseline in every candidate, so that even a single arm is
+returned as a rule with exceptions. These use only the covariates that \code{rules} may use. With a
+range, a changed row that lacks overlap is counted at its worst, and never in a candidate's
+favour. So are the scattered rows that no simple rule picks out, within the range that was
+observed. A group that would hold fewer than about six rows of an arm cannot be told from chance,
+or about fifteen if it takes two conditions; if you know of one, leave it out of the study.
 
 A rule is never valued on rows that it was learned from. Scores that you gave to \code{\link[=policy_study]{policy_study()}}
 come from models that saw every row, so they are used for the test only, and candidates learn

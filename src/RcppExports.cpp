@@ -336,15 +336,16 @@ BEGIN_RCPP
 END_RCPP
 }
 // good_half_space_cpp
-std::vector<double> good_half_space_cpp(const std::vector<std::vector<double>>& terms, const std::vector<double>& scores, const int threads, const Rcpp::Function& progress);
-RcppExport SEXP _safepolicy_good_half_space_cpp(SEXP termsSEXP, SEXP scoresSEXP, SEXP threadsSEXP, SEXP progressSEXP) {
+std::vector<double> good_half_space_cpp(const std::vector<std::vector<double>>& terms, const std::vector<double>& scores, const int most_starts, const int threads, const Rcpp::Function& progress);
+RcppExport SEXP _safepolicy_good_half_space_cpp(SEXP termsSEXP, SEXP scoresSEXP, SEXP most_startsSEXP, SEXP threadsSEXP, SEXP progressSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const std::vector<std::vector<double>>& >::type terms(termsSEXP);
     Rcpp::traits::input_parameter< const std::vector<double>& >::type scores(scoresSEXP);
+    Rcpp::traits::input_parameter< const int >::type most_starts(most_startsSEXP);
     Rcpp::traits::input_parameter< const int >::type threads(threadsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::Function& >::type progress(progressSEXP);
-    rcpp_result_gen = Rcpp::wrap(good_half_space_cpp(terms, scores, threads, progress));
+    rcpp_result_gen = Rcpp::wrap(good_half_space_cpp(terms, scores, most_starts, threads, progress));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -432,7 +433,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_safepolicy_best_quadrant_within_cpp", (DL_FUNC) &_safepolicy_best_quadrant_within_cpp, 7},
     {"_safepolicy_best_tree_within_cpp", (DL_FUNC) &_safepolicy_best_tree_within_cpp, 8},
     {"_safepolicy_best_half_plane_cpp", (DL_FUNC) &_safepolicy_best_half_plane_cpp, 7},
-    {"_safepolicy_good_half_space_cpp", (DL_FUNC) &_safepolicy_good_half_space_cpp, 4},
+    {"_safepolicy_good_half_space_cpp", (DL_FUNC) &_safepolicy_good_half_space_cpp, 5},
     {"_safepolicy_bootstrap_quantile_cpp", (DL_FUNC) &_safepolicy_bootstrap_quantile_cpp, 3},
     {"_safepolicy_sample_keys_cpp", (DL_FUNC) &_safepolicy_sample_keys_cpp, 6},
     {"_safepolicy_checksum_cpp", (DL_FUNC) &_safepolicy_checksum_cpp, 3},

@@ -151,8 +151,8 @@ Rcpp::RObject best_half_plane_cpp(const std::vector<double>& x, const std::vecto
 
 // [[Rcpp::export(rng = false)]]
 std::vector<double> good_half_space_cpp(const std::vector<std::vector<double>>& terms,
-                                        const std::vector<double>& scores, const int threads,
-                                        const Rcpp::Function& progress) {
+                                        const std::vector<double>& scores, const int most_starts,
+                                        const int threads, const Rcpp::Function& progress) {
   Monitor monitor(poll_with(progress));
-  return safepolicy::good_half_space(terms, scores, threads, monitor);
+  return safepolicy::good_half_space(terms, scores, most_starts, threads, monitor);
 }

@@ -174,11 +174,11 @@ class Climber {
 }  // namespace
 
 std::vector<double> good_half_space(const std::vector<std::vector<double>>& terms,
-                                    const std::vector<double>& scores, const int threads,
-                                    Monitor& monitor) {
+                                    const std::vector<double>& scores, const int most_starts,
+                                    const int threads, Monitor& monitor) {
   const Design design(terms, scores, monitor);
   // Small samples have rougher landscapes, and can afford more starts.
-  const auto starts = std::clamp<std::size_t>(2000000 / design.z.n_elem, 2, 48);
+  const auto starts = std::clamp<std::size_t>(2000000 / design.z.n_elem, 2, most_starts);
   const auto patience = std::clamp<std::size_t>(20000000 / design.z.n_elem, 12, 40);
   std::vector<arma::vec> betas(starts);
   arma::vec values(starts);

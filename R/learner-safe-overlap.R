@@ -1,0 +1,66 @@
+# Where one arm was all but never tried, its harm has no bound unless the user states the outcome's
+# range. Such rows keep the baseline, so they must be described by a rule.
+
+# A rule that is 1 where the baseline stays. It reads no outcome, so it may use the test rows.
+untried_rule <- function(study, rules) {
+  if (!is.null(study$outcome_range)) return(leaf(0))
+  rule <- if (is.null(study$propensity)) exclusion_rule(study) else leaf(0)
+  names <- rule_names(rules, study$x)
+  barred <- setdiff(rule_covariates(rule), names)
+  if (length(barred) > 0) {
+    caution(c(
+      "A group marked by {.var {barred}} almost never took one arm, but rules may not use that.",
+      i = "So no rule that changes the group is tested. Allow it, or give {.arg outcome_range}."
+    ))
+    return(structure(rule, is_barred = TRUE))
+  }
+  # A group may take in ten other rows for each of these. A cut is preferred unless a tenth worse.
+  gains <- ifelse(under_floor(study) | (study$unseen %||% FALSE), 1, -0.1)
+  for (step in seq_len(max_exclusions)) {
+    left <- which(rule_actions(rule, study$x) == 0)
+    if (sum(gains[left] > 0) < min_untried_rows) break
+    found <- simple_rules(study, left, gains, names)
+    values <- vapply(found, function(rule) sum((gains * rule_actions(rule, study$x))[left]), 0)
+    best <- which(values >= max(values / 1.1, min_untried_rows))[1]
+    if (is.na(best)) break
+    rule <- either_rule(rule, found[[best]])
+  }
+  rule
+}
+
+# Fewer are scattered among rows that have overlap, and are counted at their worst.
+min_untried_rows <- 3
+
+# A known propensity is never 0, so its rows count only if together they expect few of the arm.
+under_floor <- function(study) {
+  if (is.null(study$propensity)) {
+    study <- within_sites(with_design(replace(study, "learner", "additive")))
+    check_arms_in_folds(study$treated, study$fold, study$labels)
+    return(!study_propensity(study, nuisance_regression(study, NULL)(study$treated, TRUE))$overlap)
+  }
+  is_rare <- function(chance) {
+    floor <- overlap_floor * mean(chance)
+    low <- sort(chance[chance < floor])
+    chance < min(low[cumsum(low) > -log(false_exclusion)], floor)
+  }
+  is_rare(study$propensity) | is_rare(1 - study$propensity)
+}
+
+# The candidate, but with the baseline on the rows of `setup$untried`, if it would change any.
+sparing_untried <- function(candidate, setup, study, actions) {
+  if (identical(setup$untried, leaf(0))) return(candidate)
+  x <- frame_with(study$x, setup$baseline$specs)
+  stays <- rule_actions(setup$untried, x) == 1
+  own <- rule_actions(candidate$rule, x, baseline_fallback(setup$baseline))
+  if (all(own[stays] == actions[stays])) return(candidate)
+  untried <- if (isTRUE(attr(setup$untried, "is_barred"))) leaf(1) else setup$untried
+  stays <- rule_actions(untried, x) == 1
+  contrast <- candidate$contrast
+  candidate$rule <- graft(untried, function(stays) {
+    if (stays == 1) setup$baseline$rule else candidate$rule
+  })
+  candidate$label <- paste(candidate$label, "where both arms were tried")
+  candidate$actions <- ifelse(stays, actions, own)
+  candidate$contrast <- function(other) ifelse(stays, actions - other, contrast(other))
+  candidate
+}
