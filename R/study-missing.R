@@ -61,18 +61,45 @@ response_chance <- function(study, in_arm) {
   }
   modelled <- built_in_regression(study)(seen, in_arm)
   chance <- calibrated(modelled, seen, study$weights * in_arm, study$cluster)
-  edge <- unseen_edge(modelled[in_arm], seen[in_arm], rate)
-  list(chance = pmax(chance, overlap_floor * rate), unseen = modelled <= edge)
+  unseen <- unseen_rows(study, in_arm, modelled, rate)
+  list(chance = pmax(chance, overlap_floor * rate), unseen = unseen)
 }
 
-# A smooth model blurs a group that has no outcomes, but still ranks it lowest. This is the modelled
-# chance up to which the outcomes seen fall under the floor, or -Inf if luck explains that.
-unseen_edge <- function(modelled, seen, rate) {
-  values <- sort(unique(modelled))
-  counts <- apply(rbind(0, rowsum(cbind(1, seen), match(modelled, values))), 2, cumsum)
-  last <- which.max(overlap_floor * rate * counts[, 1] - counts[, 2])
-  is_rare <- stats::pbinom(counts[last, 2], counts[last, 1], rate) < 1e-4
-  if (is_rare) values[last - 1] else -Inf
+# The rows whose like almost never have an outcome in the arm. A smooth model blurs such a group but
+# ranks it lowest, and may miss a narrow one, so the range of each numeric covariate is tried too.
+unseen_rows <- function(study, in_arm, modelled, rate) {
+  numbers <- Filter(is.numeric, frame_columns(study$x, names(study$x$specs)))
+  level <- 0.01 / (sum(in_arm) * (length(numbers) + 1)) # Bonferroni's, for where a run starts
+  in_run <- function(values, is_model = FALSE) {
+    rows <- in_arm & !is.na(values)
+    run <- sparse_run(values[rows], study$response[rows], rate)
+    if (is.null(run)) return(logical(length(values)))
+    # The rows beside it explain the thin tail of a trend, unless that is large enough to bias.
+    is_large <- is_model && run$size >= 1.5 * sqrt(sum(in_arm))
+    luck <- stats::pbinom(run$seen, run$size, min(rate, if (!is_large) run$beside, na.rm = TRUE))
+    luck < level & !is.na(values) & values >= run$from & values <= run$to
+  }
+  Reduce(`|`, lapply(numbers, in_run), in_run(modelled, TRUE))
+}
+
+# The range of `values` in which the outcomes seen fall furthest under the floor of overlap, with
+# its counts and the rate `beside` it, among as many rows on each side. NULL if there is none.
+sparse_run <- function(values, seen, rate) {
+  sorted <- sort(unique(values))
+  at <- match(values, sorted)
+  sizes <- c(0, cumsum(tabulate(at, length(sorted))))
+  counts <- c(0, cumsum(tabulate(at[seen > 0], length(sorted))))
+  shortfall <- overlap_floor * rate * sizes - counts
+  last <- which.max(shortfall - cummin(shortfall))
+  if (last == 1) return(NULL)
+  ends <- c(which.min(shortfall[seq_len(last)]), last)
+  size <- diff(sizes[ends])
+  around <- pmax(1, findInterval(sizes[ends] + c(-size, size), sizes))
+  list(
+    from = c(-Inf, sorted[-1])[ends[1]], to = c(sorted[-length(sorted)], Inf)[last - 1],
+    size = size, seen = diff(counts[ends]),
+    beside = (diff(counts[around]) - diff(counts[ends])) / (diff(sizes[around]) - size)
+  )
 }
 
 # Making a study draws no random numbers, and a forest or a user's learner might.

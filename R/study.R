@@ -54,8 +54,9 @@
 #' The chance of an outcome is cross-fitted in each arm, by the additive learner unless `learner` is
 #' `"linear"`, and each residual is divided by it. Scores are then right if either that model or the
 #' outcome model is, and values and tests use such scores even if you ask for `"ipw"`. An arm with
-#' only a handful missing gets one chance for all its rows. Rows whose chance is under a tenth of
-#' their arm's lack overlap: intervals widen, and the rows never count towards a certificate.
+#' only a handful missing gets one chance for all its rows. A group with clearly few outcomes,
+#' under a tenth of its arm's rate, lacks overlap: intervals widen, and its rows never count towards
+#' a certificate.
 #'
 #' A row with no outcome that also lacks its weight, cluster, stratum, cost, propensity or fold is
 #' left out altogether.

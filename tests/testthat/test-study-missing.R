@@ -17,9 +17,8 @@ test_that("the effect and its error are those of post-stratification", {
   shares <- prop.table(table(data$old))
   effects <- cells(mean)[, 2] - cells(mean)[, 1]
   expected <- sum(shares * effects)
-  error <- sqrt(
-    sum(shares^2 * rowSums(cells(var) / cells(length))) + sum(shares * (effects - expected)^2) / 3000
-  )
+  within <- sum(shares^2 * rowSums(cells(var) / cells(length)))
+  error <- sqrt(within + sum(shares * (effects - expected)^2) / 3000)
   given <- with(data, 0.8 - 2 * old + (4 * arm - 2) * (y - arm * (0.8 - 2 * old)))
   studies <- list(
     dropout_study(data), dropout_study(data, propensity = NULL),
@@ -46,7 +45,7 @@ test_that("learners, budgets and certificates are for all the rows", {
     expect_identical(chance(fit, data), 1 - data$old)
     expect_true(glance(fit)$lower_bound > 0.25 && glance(fit)$lower_bound < 0.4)
   }
-  historical <- transform(dropout_trial()[c("old", "y")], y = y * 0 + rnorm(3000))
+  historical <- transform(dropout_trial()[c("old", "y")], y = y * 0 + rnorm(3000)) # NA stays
   borrowed <- borrow_ate(study, historical, max_bias = 0, drop_missing = TRUE)
   expect_lt(abs(coef(borrowed) + 0.2), 0.1)
 })
@@ -76,8 +75,8 @@ test_that("a handful of missing outcomes costs little, also in matched pairs", {
   data$y <- 100 + 5 * rnorm(100)[data$pair] + data$x + rnorm(200)
   fewer <- transform(data, y = replace(y, c(3, 50, 121, 180), NA))
   for (strata in list(NULL, "pair")) {
-    error <- function(data) policy_value(1, dropout_study(data, y ~ x, strata = strata), 0)$std.error
-    expect_lt(error(fewer), 1.1 * error(data))
+    gain <- function(data) policy_value(1, dropout_study(data, y ~ x, strata = strata), 0)
+    expect_lt(gain(fewer)$std.error, 1.1 * gain(data)$std.error)
   }
 })
 
@@ -95,6 +94,19 @@ test_that("rows whose like never have an outcome widen intervals and earn no cer
   expect_identical(chance(safe_policy(study, 0), data.frame(x = 0.9, z = 0)), 0)
   elsewhere <- expect_silent(policy_value(~ x < 0.7, study, 0))
   expect_lt(elsewhere$conf.high - elsewhere$conf.low, 0.2)
+})
+
+test_that("a narrow range with no outcomes is found, and the thin tail of a trend is not", {
+  set.seed(8)
+  unseen <- function(lost) {
+    data <- data.frame(x = rnorm(1000), arm = 0:1, y = rnorm(1000))
+    data$y[runif(1000) < lost(data$x)] <- NA
+    split(dropout_study(data, y ~ x, learner = "linear")$unseen, abs(data$x) < 0.1)
+  }
+  found <- unseen(function(x) ifelse(abs(x) < 0.1, 1, 0.15))
+  expect_gt(mean(found[["TRUE"]]), 0.9)
+  expect_lt(mean(found[["FALSE"]]), 0.02)
+  expect_lt(mean(replicate(40, any(unlist(unseen(function(x) plogis(x - 1)))))), 0.1)
 })
 
 test_that("dropout that differs by site is modelled where the site is also the cluster", {
