@@ -32,12 +32,13 @@ with_scores <- function(terms, scores) {
   terms
 }
 
-# Estimated propensities leave a bias, from the models' errors and from rows that lack overlap. This
-# is the variance to add for a 95% interval to cover under that bias.
+# The models' errors, and rows for which an arm's outcome is only bounded, can leave a bias. This is
+# the variance to add for a 95% interval to cover under that bias.
 bias_variance <- function(study, scores, sample) {
-  if (!is.null(study$propensity) && all(scores$overlap)) return(0)
   loads <- list(control = -sample$weight, treated = sample$weight)
-  ends <- bounded_means(study, scores, sample$effect / sample$weight, loads)
+  bounded <- bounded_rows(study, scores, loads)
+  if (!is.null(study$propensity) && !any(bounded$control, bounded$treated)) return(0)
+  ends <- bounded_means(study, scores, sample$effect / sample$weight, loads, bounded)
   biases <- abs(ends$estimate + model_bias(scores, loads))
   reach <- max(mapply(half_width, ends$std.error, biases, Inf, 0.95))
   max(0, (reach / stats::qnorm(0.975))^2 - sum(cluster_sums(sample$effect, sample$cluster)^2))

@@ -101,6 +101,8 @@ borrow_ate <- function(study, historical, method = "pessimistic", max_bias = Inf
   }
   history <- if (method != "edo") read_history(study, historical, settings)
   terms <- experiment_terms(study)
+  error <- sqrt(sum(cluster_sums(terms$experiment$effect, terms$experiment$cluster)^2))
+  check_answerable(terms$study, terms$scores, average_effect(study), error)
   if (!is.null(history)) terms <- history_terms(terms, history, settings)
   check_borrowable(terms, method)
   methods <- if (is.null(terms$history)) union("edo", method) else names(borrow_methods)

@@ -48,10 +48,19 @@ row_gains <- function(part, change, effect = part$effect) {
   replace(gains, blind, pmin(worst, 0))
 }
 
-# What the errors of estimated propensities may have added to a change's mean gain.
+change_loads <- function(change) list(control = -change, treated = change)
+
+# What a change's mean gain may owe to the errors of estimated propensities, and to rows that hold
+# none of an arm. If nothing bounds the harm on those rows, that is the whole gain.
 gain_bias <- function(part, change) {
-  loads <- row_shares(part$study) * part$overlap * change
-  max(0, sum(loads * (part$treated_bias - part$control_bias)))
+  study <- part$study
+  loads <- change_loads(row_shares(study) * part$overlap * change)
+  bias <- -model_bias(part, loads)[1]
+  rows <- unrepresented(study, part, loads)
+  if (!any(rows$control, rows$treated)) return(bias)
+  bias <- bias + max(0, -sum(extrapolation(study, part, loads, rows, part$limits)[, 1]))
+  gain <- mean_gain(part, change)
+  if (is.null(untried_arm(study, part, loads, gain$std.error))) bias else max(bias, gain$estimate)
 }
 
 # Effect scores for a search, in which moving a row that lacks overlap never pays.

@@ -20,7 +20,7 @@ guarded_bound <- function(train, test) {
   redrawn <- harm_within_strata(both, function(residual) {
     redrawn_harm(
       residual, both(function(part) part$propensity), weights, if (whole) assigned,
-      is_rate = !is.null(two_levels(both(function(part) part$study$y)))
+      stretch = if (is.null(two_levels(both(function(part) part$study$y)))) 2 else 1
     )
   })
   function(change, critical) {
@@ -28,7 +28,7 @@ guarded_bound <- function(train, test) {
     totals <- cluster_sums(weights * gains, cluster)
     shortfall <- sizes * sum(totals) / sum(sizes) - totals
     moved <- c(change$train, change$test) * overlap
-    harm <- max(redrawn(moved), typical_harm(tail_moments(shortfall)))
+    harm <- max(redrawn(change_loads(moved)), typical_harm(tail_moments(shortfall)))
     estimate <- sum(totals[tested]) / sum(sizes[tested])
     added <- min(0, estimate) * mean(sizes) - harm
     bootstrap_quantile_cpp(c(totals[tested], added), c(sizes[tested], mean(sizes)), critical)
@@ -41,24 +41,25 @@ harm_within_strata <- function(both, harm_of) {
   strata <- both(function(part) part$study$strata)
   if (is.null(strata)) return(plain)
   within <- harm_of(both(function(part) part$residual - stratum_level(part$study, part$residual)))
-  function(change) {
-    alike <- !varies_within(change, strata)
-    max(plain(change * !alike), within(change * alike))
+  function(loads) {
+    alike <- !varies_within(loads$treated, strata)
+    max(plain(lapply(loads, `*`, !alike)), within(lapply(loads, `*`, alike)))
   }
 }
 
 # The harm that the changed units could have shown: any unit's residual, from either arm and any
-# part of the study, under either assignment. `cluster` gives the units that were assigned.
-redrawn_harm <- function(residual, propensity, weights, cluster, is_rate) {
+# part of the study, under either assignment. `cluster` gives the units that were assigned. The
+# result is a function of the multiples of each arm's score, before weights.
+redrawn_harm <- function(residual, propensity, weights, cluster, stretch = 0) {
   sizes <- cluster_sums(weights, cluster)
   chance <- cluster_sums(weights * propensity, cluster) / sizes
   totals <- cluster_sums(weights * residual, cluster)
-  high <- stretched(tail_moments(totals), is_rate)
-  low <- stretched(tail_moments(-totals), is_rate)
-  function(change) {
-    change <- cluster_sums(weights * change, cluster) / sizes
-    moved <- which(change != 0)
-    factors <- c(change[moved] / chance[moved], -change[moved] / (1 - chance[moved]))
+  high <- stretched(tail_moments(totals), stretch)
+  low <- stretched(tail_moments(-totals), stretch)
+  function(loads) {
+    loads <- lapply(loads, function(load) cluster_sums(weights * load, cluster) / sizes)
+    moved <- which(loads$treated != 0 | loads$control != 0)
+    factors <- c(loads$treated[moved] / chance[moved], loads$control[moved] / (1 - chance[moved]))
     chances <- c(chance[moved], 1 - chance[moved])
     typical_harm(tail_moments(factors, chances) * low + tail_moments(-factors, chances) * high)
   }
@@ -73,10 +74,10 @@ tail_moments <- function(values, chances = 1) {
 # A tail that rests on a few residuals is probably longer than it looks. It is stretched as if three
 # more had been missed, as in the rule of three. Amounts, unlike yes/no outcomes, could also have
 # been larger, so theirs is stretched twice.
-stretched <- function(moments, is_rate) {
+stretched <- function(moments, times) {
   if (moments[1] == 0) return(moments)
   count <- moments[1] / typical_harm(moments)^2
-  moments * c(1, (1 + 3 / count)^(if (is_rate) 1 else 2))
+  moments * c(1, (1 + 3 / count)^times)
 }
 
 typical_harm <- function(moments) if (moments[1] > 0) moments[2] / moments[1] else 0

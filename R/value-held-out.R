@@ -55,22 +55,38 @@ held_out_mean <- function(study, scores, estimand, level = 0.95, members = TRUE)
   mean <- mean_with_error(own_fold(values, study)[rows], shares[rows], study$cluster[rows])
   shared <- fold_covariance(members * shares * (values - mean$estimate), study$cluster)
   std.error <- sqrt(mean$std.error^2 + shared)
-  on_treated <- rows * shares * own_fold(estimand$effect, study)
-  loads <- list(control = rows * shares * estimand$control - on_treated, treated = on_treated)
-  ends <- bounded_means(study, scores, own_fold(values, study), loads, rows)
-  critical <- stats::qt((1 + level) / 2, pmin(ends$df, loads_df(study, scores, loads)))
-  unseen <- unseen_score(study, scores, loads)
-  limits <- ends$estimate + c(-1, 1) * critical * sqrt(ends$std.error^2 + shared + unseen^2) +
-    unseen + model_bias(scores, loads)
+  loads <- estimand_loads(study, estimand, rows * shares)
+  limits <- mean_limits(study, scores, own_fold(values, study), loads, level, rows, shared)
   new_interval(study$sign * mean$estimate, std.error, study$sign * c(limits, mean$estimate))
 }
 
-# mean_with_error() for the lower and the upper end, where rows without overlap take their bounds.
-bounded_means <- function(study, scores, values, loads, rows = TRUE) {
+# For each arm, the weight of each row's score in the estimate.
+estimand_loads <- function(study, estimand, shares) {
+  on_treated <- shares * own_fold(estimand$effect, study)
+  list(control = shares * estimand$control - on_treated, treated = on_treated)
+}
+
+# Student's limits for the mean of `values` over `rows`, with all that value-allowances.R adds.
+mean_limits <- function(study, scores, values, loads, level, rows = TRUE, added_variance = 0) {
+  bounded <- bounded_rows(study, scores, loads)
+  ends <- bounded_means(study, scores, values, loads, bounded, rows)
+  variance <- ends$std.error^2 + added_variance
+  estimated <- Map(function(load, bounded) load * !bounded, loads, bounded)
+  skew <- unseen_score(study, scores, estimated)
+  unseen <- unseen_variance(study, scores, estimated, variance)
+  # By Satterthwaite's formula, in which the unseen score is one more term.
+  df <- (variance + unseen)^2 / (variance^2 / ends$df + unseen^2 / 2)
+  df <- pmin(ends$df, df, loads_df(study, scores, loads), na.rm = TRUE)
+  reach <- stats::qt((1 + level) / 2, df) * sqrt(variance + pmax(unseen, skew^2))
+  ends$estimate + c(-1, 1) * reach + skew + model_bias(scores, loads)
+}
+
+# mean_with_error() for the lower and the upper end, where the `bounded` rows take their bounds.
+bounded_means <- function(study, scores, values, loads, bounded, rows = TRUE) {
   shares <- study$weights / sum(study$weights[rows])
   mean_of <- function(values) mean_with_error(values[rows], shares[rows], study$cluster[rows])
-  if (all(scores$overlap)) return(lapply(mean_of(values), rep, 2))
-  bounds <- values + extrapolation(study, scores, loads) / shares
+  if (!any(bounded$control, bounded$treated)) return(lapply(mean_of(values), rep, 2))
+  bounds <- values + extrapolation(study, scores, loads, bounded) / shares
   Map(c, mean_of(bounds[, 1]), mean_of(bounds[, 2]))
 }
 

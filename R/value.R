@@ -9,6 +9,14 @@
 #' that lack overlap. So report the limits, and do not rebuild them from `std.error`, which is
 #' sampling error alone. `vignette("methods", package = "safepolicy")` gives their coverage.
 #'
+#' @section Where the data cannot answer:
+#' Some rows that the estimate depends on may hold none of an arm: the rules differ on only a few
+#' rows, or a known propensity is near 0. That arm's outcome there is then bounded by the study's
+#' `outcome_range`, or by the two values of a yes/no outcome. With no range, a fixed rule is refused
+#' if those rows matter more than sampling error does. So is a study in which one row has half of
+#' the weight. Otherwise, and for rows that lack overlap under estimated propensities, the interval
+#' assumes outcomes within the range that was seen, and a warning says so where that matters.
+#'
 #' @section Training rows:
 #' A rule always looks better on the rows that it was learned from, so those rows are never valued
 #' as new. This holds for `policy` and for `baseline`.
@@ -83,8 +91,10 @@ policy_value <- function(policy, study, baseline = NULL, by_rule = FALSE, level 
     evaluated_rule(baseline, study, "baseline", new_outcomes, learned_from)
   }
   scores <- interval_scores(study)
+  result <- value_table(own, other, study, scores, level, by_rule)
+  check_answerable(study, scores, policy_estimand(own$actions, other$actions), result$std.error[1])
   caution_no_overlap(study, scores, own, other)
-  value_table(own, other, study, scores, level, by_rule)
+  result
 }
 
 value_table <- function(own, other, study, scores, level, by_rule) {
@@ -171,7 +181,10 @@ caution_no_overlap <- function(study, scores, own, other) {
   if (mean(extrapolated) > 0.01) {
     caution(c(
       "The estimate extrapolates for {sum(extrapolated)} rows that lack overlap.",
-      i = "Rows like them were almost never seen under one arm. The interval is wider to match."
+      i = "Rows like them were almost never seen under one arm. The interval is wider to match.",
+      i = if (is.null(study$outcome_range %||% two_levels(study$y))) {
+        "It holds only if their outcomes lie within those seen. Give {.arg outcome_range} if not."
+      }
     ))
   }
 }

@@ -55,6 +55,16 @@ for a rare or skewed outcome and, with estimated propensities, for the models' b
 that lack overlap. So report the limits, and do not rebuild them from \code{std.error}, which is
 sampling error alone. \code{vignette("methods", package = "safepolicy")} gives their coverage.
 }
+\section{Where the data cannot answer}{
+
+Some rows that the estimate depends on may hold none of an arm: the rules differ on only a few
+rows, or a known propensity is near 0. That arm's outcome there is then bounded by the study's
+\code{outcome_range}, or by the two values of a yes/no outcome. With no range, a fixed rule is refused
+if those rows matter more than sampling error does. So is a study in which one row has half of
+the weight. Otherwise, and for rows that lack overlap under estimated propensities, the interval
+assumes outcomes within the range that was seen, and a warning says so where that matters.
+}
+
 \section{Training rows}{
 
 A rule always looks better on the rows that it was learned from, so those rows are never valued

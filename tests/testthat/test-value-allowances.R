@@ -35,3 +35,82 @@ test_that("a study in which every row could have had either arm has no excluded 
   })
   expect_lte(mean(excluded), 0.05)
 })
+
+# A trial on one uniform covariate, whose `chance` and `effect` are c(up to `cut`, above it).
+step_trial <- function(n, cut, chance, effect, ...) {
+  data <- data.frame(x = runif(n))
+  data$chance <- chance[1 + (data$x > cut)]
+  data$arm <- rbinom(n, 1, data$chance)
+  data$y <- data$arm * effect[1 + (data$x > cut)] + rnorm(n)
+  policy_study(y ~ x, data, "arm", propensity = "chance", ...)
+}
+
+test_that("changed rows that hold none of an arm are refused, bounded, and never certified", {
+  set.seed(4)
+  draw <- function(...) step_trial(300, 0.96, c(0.12, 0.12), c(8, -1), ...)
+  gain <- function(...) policy_value(~ x > 0.96, draw(...), 0)
+  # No treated row is among the twelve in 24% of the runs.
+  expect_coverage(coverage(100, -0.04, gain), 0.95, 2, refused = 0.35)
+  expect_coverage(coverage(100, -0.04, function() gain(outcome_range = c(-6, 14))), 0.95, 2)
+  certified <- replicate(60, safe_policy(draw(), 0, finite_rules(top = ~ x > 0.96))$details$certified)
+  expect_lte(mean(certified), 0.05)
+})
+
+test_that("a known propensity near 0 or 1 is refused by name, or bounded by the range", {
+  set.seed(5)
+  draw <- function(...) step_trial(600, 0.8, c(0.5, 1 - 1e-9), c(0.5, -3), ...)
+  expect_refusal(policy_value(1, draw(), 0), "none seen in the arm \"0\"")
+  expect_refusal(borrow_ate(draw(), method = "edo"), "outcome_range")
+  expect_silent(policy_value(~ x < 0.7, draw(), 0))
+  bounded <- function() draw(outcome_range = c(-8, 6))
+  # The bounds are 0.2 * 14 apart, and their sampling error adds about 0.6.
+  expect_coverage(coverage(20, -0.2, function() policy_value(1, bounded(), 0)), 0.95, 3.8)
+  borrowed <- function() confint(borrow_ate(bounded(), method = "edo"))
+  expect_coverage(coverage(20, -0.2, borrowed), 0.95, 4.5)
+})
+
+test_that("a rare harm in a group that is seldom treated is not certified away", {
+  set.seed(6)
+  certified <- replicate(60, {
+    study <- step_trial(600, 0.95, c(0.5, 0.06), c(1, -30))
+    safe_policy(study, 0, finite_rules(all = ~TRUE))$details$certified
+  })
+  expect_lte(mean(certified), 0.05)
+})
+
+test_that("a subgroup with no events still has about the limits of a Poisson count", {
+  set.seed(7)
+  found <- coverage(150, 0.04 * 0.04, function() {
+    data <- data.frame(x = runif(1500), arm = 0:1)
+    data$y <- rbinom(1500, 1, 0.01 + 0.04 * (data$x < 0.04 & data$arm == 1))
+    policy_value(~ x < 0.04, policy_study(y ~ 1, data, "arm", propensity = 0.5), 0)
+  })
+  # One event moves the estimate by 2 / 1500, and the exact limits for none are 3.7 either way.
+  expect_coverage(found, 0.95, 10 * 2 / 1500)
+})
+
+test_that("one dominant weight is refused or certifies nothing, and a few get a wide interval", {
+  set.seed(8)
+  draw <- function(heavy) {
+    step_trial(300, 1, c(0.5, 0.5), c(0, 0), weights = c(heavy, rep(1, 300 - length(heavy))))
+  }
+  expect_refusal(policy_value(1, draw(999999), 0), "of their total")
+  certified <- replicate(20, safe_policy(draw(999999), 0, finite_rules(all = ~TRUE))$details$certified)
+  expect_false(any(certified))
+  expect_coverage(coverage(100, 0, function() policy_value(1, draw(rep(1e4, 4)), 0)), 0.94, 9)
+})
+
+test_that("on an easy design the interval is as short as lm()'s, and covers as stated", {
+  set.seed(9)
+  runs <- replicate(400, {
+    data <- data.frame(x = rnorm(150), arm = rbinom(150, 1, 0.5))
+    data$y <- 5 * data$x + data$arm + rnorm(150)
+    gain <- policy_value(1, policy_study(y ~ x, data, "arm", propensity = 0.5), 0)
+    c(
+      covers = gain$conf.low < 1 && 1 < gain$conf.high,
+      ratio = (gain$conf.high - gain$conf.low) / diff(confint(lm(y ~ x + arm, data))[3, ])[[1]]
+    )
+  })
+  expect_lt(abs(mean(runs["covers", ]) - 0.95), 0.025)
+  expect_lt(mean(runs["ratio", ]), 1.05)
+})
