@@ -47,7 +47,7 @@ effect_model <- function(study) {
     format = fit_format, mean = fit$mean, components = components,
     grids = stats::setNames(fit$grids[used], names[used]), specs = study$x$specs[names[used]],
     spread = unname(stats::quantile(study$sign * fit$fitted, c(0.05, 0.95))),
-    heterogeneity = heterogeneity_p(study, scores), study = study_outline(study)
+    heterogeneity = heterogeneity_p(study, scores, names), study = study_outline(study)
   )
   sizes <- vapply(term_values(model, study$x), weighted_sd, numeric(1), study$weights)
   model$sizes <- sort(sizes, decreasing = TRUE)
@@ -157,7 +157,9 @@ print.effect_model <- function(x, ...) {
       describe_heterogeneity(x$heterogeneity, x$study)
     )),
     if (nrow(terms) > 0) {
-      list(c("Standard deviation that each term adds", paste0(sizes, "  ", terms$term)))
+      doubt <- if (!isTRUE(x$heterogeneity < 0.05)) ", as a best guess"
+      heading <- paste0("Standard deviation that each term adds", doubt)
+      list(c(heading, paste0(sizes, "  ", terms$term)))
     }
   ))
   invisible(x)

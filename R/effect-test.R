@@ -28,7 +28,7 @@ heterogeneity_test <- function(study) {
   check_study(study)
   names <- names(study$x$specs)
   if (length(names) == 0) refuse("{.arg study} has no covariate with which the effect could vary.")
-  statistic <- heterogeneity_statistic(study, study_scores(interval_study(study)))
+  statistic <- heterogeneity_statistic(study, study_scores(interval_study(study)), names)
   structure(
     list(
       statistic = c(Cauchy = statistic), p.value = stats::pcauchy(statistic, lower.tail = FALSE),
@@ -41,9 +41,9 @@ heterogeneity_test <- function(study) {
 }
 
 # An extrapolated score says more about the outcome model than about the effect.
-heterogeneity_statistic <- function(study, scores) {
+heterogeneity_statistic <- function(study, scores, names) {
   if (!any(scores$overlap)) return(-Inf)
-  names <- sort(as.character(names(study$x$specs)), method = "radix")
+  names <- sort(names, method = "radix")
   part <- if (all(scores$overlap)) study else study_rows(study, scores$overlap)
   input <- effect_input(part, scores$effect[scores$overlap], names)
   # Supplied scores come without the residuals of their own models.
@@ -54,16 +54,16 @@ heterogeneity_statistic <- function(study, scores) {
 }
 
 # For a fit's report, from the scores that it learned on if the test may use them.
-heterogeneity_p <- function(study, scores) {
-  if (length(study$x$specs) == 0) return(NA_real_)
+heterogeneity_p <- function(study, scores, names) {
+  if (length(names) == 0) return(NA_real_)
   if (interval_study(study)$scores != study$scores) scores <- study_scores(interval_study(study))
-  stats::pcauchy(heterogeneity_statistic(study, scores), lower.tail = FALSE)
+  stats::pcauchy(heterogeneity_statistic(study, scores, names), lower.tail = FALSE)
 }
 
-describe_heterogeneity <- function(p, study) {
+describe_heterogeneity <- function(p, study, covariates = "covariates") {
   if (is.null(p) || is.na(p)) return(NULL)
   effect <- if (study$cost_varies) "effect, net of a cost that varies," else "effect of treatment"
   shown <- if (p < 0.001) "p < 0.001" else paste("p =", format(round(p, 2 + (p < 0.1)), nsmall = 2))
   opening <- if (p < 0.05) "The" else "There is no clear evidence that the"
-  sprintf("%s %s varies with the covariates (%s).", opening, effect, shown)
+  sprintf("%s %s varies with the %s (%s).", opening, effect, covariates, shown)
 }

@@ -64,7 +64,7 @@ abstaining_policy <- function(study, rules = tree_rules(), bonus = NULL, method 
   found <- abstention_search(study, rules, scores, parts, radius, regularize)(bonus)
   details <- c(
     list(method = method, bonus = bonus), constraint_details(found),
-    evidence_details(study, scores, regularize)
+    evidence_details(study, rules, scores, regularize)
   )
   arguments <- list(rules = rules, bonus = bonus, method = method, regularize = regularize)
   fit <- new_policy(
@@ -117,7 +117,7 @@ abstention_table <- function(fit, study, scores) {
   column <- function(name) vapply(effects, `[[`, numeric(1), name)
   reach <- pmax(abs(column("conf.low")), abs(column("conf.high")))
   list2DF(list(
-    rule = leaf_labels(fit$rule, fit$specs)[abstaining], share = fit$shares[abstaining],
+    rule = leaf_labels(fit$rule, policy_specs(fit))[abstaining], share = fit$shares[abstaining],
     effect = column("estimate"), conf.low = column("conf.low"), conf.high = column("conf.high"),
     reason = c("not known", "about equal")[1 + (!is.na(reach) & reach <= 2 * fit$details$bonus)]
   ))

@@ -64,7 +64,7 @@ margin_policy <- function(study, rules = tree_rules(), margin, refine = "cate", 
   ))
   details <- c(
     list(margin = margin, refine = refine, share_refined = mean(study$weights * found$open)),
-    constraint_details(found), evidence_details(study, scores, regularize)
+    constraint_details(found), evidence_details(study, rules, scores, regularize)
   )
   new_policy("margin_policy", arguments, study, found$rule, found$exact, scores, details)
 }

@@ -72,6 +72,7 @@ best_supported_rule <- function(target, x, gains) {
 }
 
 # What every fit's glance() says about regularisation and heterogeneity.
-evidence_details <- function(study, scores, regularize) {
-  list(regularize = regularize, heterogeneity_p = heterogeneity_p(study, scores))
+evidence_details <- function(study, rules, scores, regularize) {
+  names <- rule_names(rules, study$x)
+  list(regularize = regularize, heterogeneity_p = heterogeneity_p(study, scores, names))
 }

@@ -38,7 +38,7 @@ test_in_order <- function(study, setup, actions, split) {
 fixed_candidates <- function(whole, setup) {
   study <- whole$study
   rules <- setup$rules[["members"]] %||%
-    stats::setNames(list(leaf(0), leaf(1)), paste(study$labels, "for everyone"))
+    stats::setNames(list(leaf(0), leaf(1)), paste(study$treatment, "=", study$labels, "for everyone"))
   candidates <- unname(Map(function(rule, label) {
     actions <- rule_actions(rule, study$x)
     list(

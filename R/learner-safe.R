@@ -116,7 +116,8 @@ safe_policy <- function(study, baseline, rules = tree_rules(), method = "anchore
   tested <- run(study, c(setup, list(untried = untried_rule(study, setup$rules))), actions, split)
   shared <- setup$regularize && !is.null(study$propensity) # the scores are heterogeneity_test()'s
   scores <- if (shared) tested$scores else study_scores(study)
-  new_safe_policy(study, setup, tested, heterogeneity_p(study, scores))
+  heterogeneity <- heterogeneity_p(study, scores, rule_names(setup$rules, study$x))
+  new_safe_policy(study, setup, tested, heterogeneity)
 }
 
 # The papers' procedure: candidates from one part of the rows, tested on the other.

@@ -181,12 +181,16 @@ refuse_overlap <- function(overlap, policy, name, has_argument) {
   }
   refuse(c(
     finding,
-    i = "Use its own study, or only rows that it never saw, or learn it again from this study.",
+    i = if (overlap == "unknown") {
+      paste0("If it never saw any of these rows, as in a held-out half, ", declare, ".")
+    } else {
+      "Use its own study, or only rows that it never saw, or learn it again from this study."
+    },
     i = if (has_argument && overlap != "outcomes") {
       "For another outcome of the same rows, give its own study as {.arg learned_from}."
     },
-    i = if (overlap != "outcomes") {
-      paste0("If these outcomes are new, and independent of those it learned from, ", declare, ".")
+    i = if (overlap == "units") {
+      paste0("Only if the outcomes were drawn afresh, as in a simulation, ", declare, ".")
     }
   ))
 }
@@ -198,7 +202,15 @@ with_goal_of <- function(policy, study) {
   study
 }
 
-check_same_costs <- function(policy, study, name) {
+check_can_refit <- function(policy, study, name) {
+  searched <- policy$arguments$rules$covariates
+  lacking <- if (is.character(searched)) setdiff(searched, names(study$x$specs))
+  if (length(lacking) > 0) {
+    refuse(c(
+      "{.arg {name}} was learned on these rows, so it must be learned again to be valued.",
+      x = "That needs {.var {first_few(lacking)}} among the study's covariates."
+    ))
+  }
   same_cost <- isTRUE(all.equal(policy$study$cost, mean(study$weights * study$cost)))
   if (policy$study$cost_varies && !same_cost) {
     refuse("{.arg {name}} was learned with other costs by row. Cross-validating it needs those.")

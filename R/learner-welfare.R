@@ -48,7 +48,7 @@ welfare_policy <- function(study, rules = tree_rules(), budget = NULL, regulariz
   found <- budget_search(study, rules, scores, regularize)(budget)
   details <- c(
     list(budget = budget %||% NA_real_), constraint_details(found),
-    evidence_details(study, scores, regularize)
+    evidence_details(study, rules, scores, regularize)
   )
   arguments <- list(rules = rules, budget = budget, regularize = regularize)
   new_policy("welfare_policy", arguments, study, found$rule, found$exact, scores, details)

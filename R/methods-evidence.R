@@ -11,22 +11,23 @@ evidence_blocks <- function(evidence, policy) {
     if (nrow(own) > 0) c(action_name(action, policy), evidence_lines(own, about))
   })
   c(
-    wrap_paragraphs(heading), decisions,
+    wrap_paragraphs(c(describe_other_study(evidence$other_study), heading)), decisions,
     wrap_paragraphs(c(describe_held_out(about), describe_gain_over_arm(evidence, policy)))
   )
+}
+
+describe_other_study <- function(outline) {
+  if (!is.null(outline)) paste("The evidence below is from another study.", describe_study(outline))
 }
 
 evidence_lines <- function(rules, about) {
   arms <- arm_names(about)
   counts <- sprintf(
-    "from %s rows on %s and %s on %s", format_amount(rules$n_treated), arms[2],
+    ", from %s rows on %s and %s on %s", format_amount(rules$n_treated), arms[2],
     format_amount(rules$n_control), arms[1]
   )
-  findings <- ifelse(rules$share > 0, paste0(effect_text(rules), ", ", counts), effect_text(rules))
-  met <- replace(rules$share_in_rule, rules$share == 0, 0)
-  likeness <- paste0(
-    ifelse(met < 0.5, "Not stable: only ", ""), format_share(met), " of those rows meet the rule."
-  )
+  findings <- paste0(effect_text(rules), ifelse(has_estimate(rules), counts, ""))
+  likeness <- sprintf("The refits' rows match this rule's by %s.", format_share(rules$match))
   unlist(lapply(seq_len(nrow(rules)), function(i) {
     notes <- c(findings[i], if (is_partly_met(rules)[i]) likeness[i])
     c(
@@ -37,12 +38,15 @@ evidence_lines <- function(rules, about) {
 }
 
 is_partly_met <- function(rules) {
-  rules$share > 0 & rules$share_in_rule < 1 & rules$rule != unmatched_label
+  rules$share > 0 & rules$match < 1 & rules$rule != unmatched_label
 }
+
+# Where the refits mostly pick other rows, their effect would be mistaken for this rule's.
+has_estimate <- function(rules) rules$share > 0 & !(is_partly_met(rules) & rules$match < 0.5)
 
 effect_text <- function(rules) {
   texts <- Map(format_interval, rules$effect, rules$effect.conf.low, rules$effect.conf.high)
-  ifelse(rules$share > 0, unlist(texts), "no held-out rows")
+  ifelse(has_estimate(rules), unlist(texts), "not stable: no estimate")
 }
 
 # All three numbers get the decimal places that show the interval's width to two digits.
@@ -64,7 +68,7 @@ describe_rule_effect <- function(about) {
 }
 
 describe_held_out <- function(about) {
-  if (!about$is_refitted) return("Each effect is measured on all the rows that meet the rule.")
+  if (!about$is_refitted) return(NULL)
   paste(
     "The rows that chose a rule would flatter it. So the policy was learned again without each",
     "fold, and each effect is measured on the held-out rows that the closest rule with the same",
@@ -76,12 +80,14 @@ describe_gain_over_arm <- function(evidence, policy) {
   gain <- evidence$gain
   about <- attr(evidence$rules, "about")
   arm <- arm_names(about)[match(gain$arm, about$labels)]
+  if (is_leaf(policy$rule) && policy$rule$action != abstain) return(describe_arms(evidence$rules))
   if (gain$estimate == 0 && isTRUE(gain$std.error == 0)) {
-    rows <- if (about$is_refitted) "Every held-out row" else "Every row"
-    return(sprintf("%s is assigned to the best single arm, %s.", rows, arm))
+    return(sprintf("Every held-out row is assigned to %s, so targeting shows no gain.", arm))
   }
   limits <- about$sign * c(gain$conf.low, gain$conf.high)
-  verdict <- if (isTRUE(min(limits) > 0)) {
+  verdict <- if (isFALSE(policy$details$certified)) {
+    "The safety test is stricter than this interval, and its verdict stands."
+  } else if (isTRUE(min(limits) > 0)) {
     "The policy does better than either arm alone."
   } else if (isTRUE(max(limits) < 0)) {
     "That arm alone does better than the policy."
@@ -99,4 +105,12 @@ describe_gain_over_arm <- function(evidence, policy) {
       "The budget does not allow that arm for everyone."
     }
   ), collapse = " ")
+}
+
+# `rules` starts with the average effect.
+describe_arms <- function(rules) {
+  about <- attr(rules, "about")
+  limits <- about$sign * c(rules$effect.conf.low[1], rules$effect.conf.high[1])
+  if (!isTRUE(prod(sign(limits)) > 0)) return("Neither arm is shown to be better on average.")
+  sprintf("The interval favours %s on average.", arm_names(about)[1 + (limits[1] > 0)])
 }

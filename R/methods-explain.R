@@ -19,15 +19,20 @@ value_pointer <- "Use policy_value() to estimate what this policy is worth."
 policy_explanation.welfare_policy <- function(policy) {
   details <- policy$details
   cap <- if (isTRUE(details$budget >= 0)) {
-    paste0(
-      "At most ", format_share(details$budget), " of the study may be treated.",
-      if (isFALSE(details$binding)) " The cap made no difference.",
-      if (isTRUE(details$binding && details$heterogeneity_p >= 0.05)) {
-        " The rule rations treatment, and may choose no better than a lottery."
-      }
-    )
+    paste(c(
+      sprintf("At most %s of the study may be treated.", format_share(details$budget)),
+      if (isFALSE(details$binding)) "The cap made no difference.", describe_rationing(policy)
+    ), collapse = " ")
   }
   c(describe_support(policy), cap, value_pointer)
+}
+
+describe_rationing <- function(policy) {
+  details <- policy$details
+  is_capped <- isTRUE(details$budget >= 0) && isTRUE(details$binding)
+  if (is_capped && !is_leaf(policy$rule) && isTRUE(details$heterogeneity_p >= 0.05)) {
+    "The rule rations treatment on little evidence, and may choose no better than a lottery."
+  }
 }
 
 # Whether there is anything to personalise, and what the policy's splits rest on.
@@ -36,11 +41,11 @@ describe_support <- function(policy) {
   basis <- if (!isTRUE(policy$details$regularize)) {
     "The search was not regularised, so a split does not show that the groups really differ."
   } else if (is_leaf(policy$rule)) {
-    "No split was worth making, so everyone gets the same advice."
+    "No group was found for which other advice is better, so everyone gets the same."
   } else if (isTRUE(p >= 0.05) && !isTRUE(policy$details$binding)) {
     "The splits are a best guess on modest evidence; safe_policy() tests whether they pay."
   }
-  paste(c(describe_heterogeneity(p, policy$study), basis), collapse = " ")
+  paste(c(describe_heterogeneity(p, policy$study, "covariates searched"), basis), collapse = " ")
 }
 
 #' @export
@@ -69,7 +74,7 @@ describe_abstention <- function(policy) {
   )
   c(
     sprintf(
-      "%s, %s: the effect on these rows is %s (95%% interval %s to %s).",
+      "%s, %s: in the training rows, the effect is %s (95%% interval %s to %s).",
       ifelse(groups$rule == "everyone", "For everyone", paste("Where", groups$rule)),
       findings[groups$reason], amounts("effect"), amounts("conf.low"), amounts("conf.high")
     ),

@@ -32,8 +32,9 @@
 #'   more than eight cells, from [margin_policy()], is cut short; [as_sql()] writes them all.
 #'
 #'   `glance()`: a data frame of one row, with the `learner`, its class of `rules`, `nobs`, the
-#'   shares treated and abstaining, `exact` (whether each search proved its optimum), and the
-#'   learner's own settings and results.
+#'   shares treated and abstaining, `exact` (whether each search proved its optimum),
+#'   `heterogeneity_p` (from [heterogeneity_test()] on the covariates searched), and the learner's
+#'   own settings and results.
 #'
 #'   `summary()`: a list that prints as a report. It has the table `rules` from `tidy()`. With a
 #'   `study` it also has `evidence`, a list of `rules`, as from `policy_value(by_rule = TRUE)`, and
@@ -79,7 +80,7 @@ action_share <- function(policy, action) sum(policy$shares[leaf_actions(policy$r
 #' @export
 print.safepolicy_fit <- function(x, ...) {
   fit <- check_policy(x)
-  caveats <- c(wrap_paragraphs(describe_parted(fit)), search_caveat(fit))
+  caveats <- c(wrap_paragraphs(c(describe_parted(fit), describe_rationing(fit))), search_caveat(fit))
   write_blocks(c(wrap_paragraphs(policy_headline(fit)), policy_blocks(fit), caveats))
   invisible(x)
 }
@@ -101,8 +102,9 @@ print.summary.safepolicy_fit <- function(x, ...) {
   if (!is.null(x$evidence)) explanation <- setdiff(explanation, value_pointer)
   write_blocks(c(
     wrap_paragraphs(c(policy_headline(policy), describe_study(policy$study))),
-    policy_blocks(policy), if (!is.null(x$evidence)) evidence_blocks(x$evidence, policy),
-    wrap_paragraphs(c(explanation, describe_cluster_use(policy), describe_search(policy)))
+    policy_blocks(policy),
+    wrap_paragraphs(c(explanation, describe_cluster_use(policy), describe_search(policy))),
+    if (!is.null(x$evidence)) evidence_blocks(x$evidence, policy)
   ))
   invisible(x)
 }

@@ -16,8 +16,9 @@ describe_verdict <- function(policy) {
   }
   finding <- if (any(policy$candidates$differs)) {
     sprintf(
-      "No candidate was shown to be better with %s confidence: the best bound on the gain is %s.",
-      format_confidence(policy), format_bound(details$lower_bound)
+      "Nothing was shown to be better with %s confidence: the best bound on a gain is %s (%s).",
+      format_confidence(policy), format_bound(details$lower_bound),
+      policy$candidates$candidate[policy$candidates$reported]
     )
   } else {
     "The search found no rule worth testing against it."
@@ -115,7 +116,9 @@ policy_explanation.safe_policy <- function(policy) {
   details <- policy$details
   reported <- policy$candidates[policy$candidates$reported, ]
   design <- describe_test_design(policy)
-  heterogeneity <- describe_heterogeneity(details$heterogeneity_p, policy$study)
+  heterogeneity <- describe_heterogeneity(
+    details$heterogeneity_p, policy$study, "covariates searched"
+  )
   if (!reported$differs) return(c(heterogeneity, design))
   result <- sprintf(
     "The %s changes the arm of %s %s, for an estimated gain of %s%s.",

@@ -17,7 +17,7 @@ plot.rule_values <- function(x, ...) {
   rlang::check_dots_empty()
   check_columns(x, c(
     "rule", "action", "share", "effect", "effect.conf.low", "effect.conf.high", "n_control",
-    "n_treated", "share_in_rule"
+    "n_treated", "match"
   ))
   about <- attr(x, "about") %||% refuse("{.arg x} has lost its attributes. Plot it as it was made.")
   styles <- decision_styles(list(study = about))
@@ -25,7 +25,7 @@ plot.rule_values <- function(x, ...) {
   lines$decision <- styles$name[match(x$action, action_labels(styles$action, about$labels))]
   ink <- plot_colours[["line"]]
   limits <- column_aes(xmin = "effect.conf.low", xmax = "effect.conf.high")
-  ggplot2::ggplot(lines[!is.na(lines$effect), ], column_aes(x = "effect", y = "y")) +
+  ggplot2::ggplot(lines[has_estimate(lines), ], column_aes(x = "effect", y = "y")) +
     ggplot2::geom_vline(xintercept = 0, colour = "grey60") +
     ggplot2::geom_linerange(limits, colour = ink, na.rm = TRUE) +
     ggplot2::geom_point(column_aes(fill = "decision"), shape = 22, size = 3.5, colour = ink) +
@@ -41,7 +41,7 @@ plot.rule_values <- function(x, ...) {
 
 forest_axis <- function(lines) {
   counts <- paste0("\n", format_amount(lines$n_treated), " / ", format_amount(lines$n_control))
-  numbers <- paste0(effect_text(lines), ifelse(lines$share > 0, paste(counts, "rows"), ""))
+  numbers <- paste0(effect_text(lines), ifelse(has_estimate(lines), paste(counts, "rows"), ""))
   ggplot2::scale_y_continuous(
     NULL, breaks = lines$y, limits = range(lines$y) + c(-0.4, 0.4),
     labels = paste0(wrap_text(shorten_text(lines$rule, 100), 36), likeness_note(lines, "\n")),
@@ -62,7 +62,7 @@ forest_labels <- function(about, key) {
 }
 
 likeness_note <- function(rules, before) {
-  notes <- sprintf("%s[%d%% match]", before, as.integer(100 * rules$share_in_rule))
+  notes <- sprintf("%s[%d%% match]", before, as.integer(100 * rules$match))
   ifelse(is_partly_met(rules), notes, "")
 }
 
@@ -70,7 +70,6 @@ held_out_caption <- function(about) {
   if (!about$is_refitted) return(NULL)
   paste(
     "Effects are cross-validated: they are from the held-out rows that each refit's closest rule",
-    "picks, and the match is the share of those that meet the rule itself. A low match means",
-    "that the rule is not stable."
+    "picks, and the match says how far those are the rule's own rows."
   )
 }

@@ -9,6 +9,7 @@ plot_safety <- function(fit) {
     describe_targeting(fit)
   )
   gain <- paste("Gain over the baseline:", gain_word(fit$study), "in mean", fit$study$outcome)
+  if (fit$study$cost != 0) gain <- paste0(gain, ", net of cost")
   ggplot2::ggplot(candidates, column_aes(y = "label", colour = "status")) +
     ggplot2::geom_vline(xintercept = 0, colour = plot_colours[["accent"]], linetype = "dashed") +
     ggplot2::geom_linerange(column_aes(xmin = "lower_bound", xmax = "estimate"), linewidth = 0.9) +

@@ -10,7 +10,7 @@ values_by_rule <- function(own, study, scores, estimand, level) {
     list2DF(c(
       share = mean(study$weights * rows), held_out_mean(study, scores, estimand, level, members),
       effect, n_control = sum(study$treated[rows] == 0), n_treated = sum(study$treated[rows] == 1),
-      share_in_rule = if (any(rows)) stats::weighted.mean(meets[rows], study$weights[rows]) else NA
+      match = sum(study$weights[rows & meets]) / sum(study$weights[rows | meets])
     ))
   }, c(list(matrix(everyone)), groups$members), c(list(everyone), groups$meets))
   table <- cbind(
@@ -77,9 +77,13 @@ policy_evidence <- function(policy, study, new_outcomes, learned_from, level = 0
   }
   scores <- interval_scores(study)
   caution_no_overlap(study, scores, own, NULL)
+  goal <- c("outcome", "sign", "cost")
+  has_same_goal <- isTRUE(all.equal(study_outline(study)[goal], policy$study[goal]))
+  is_own <- has_same_goal && learned_on(policy, study)
   list(
     rules = value_table(own, NULL, study, scores, level, by_rule = TRUE),
-    gain = gain_over_best_arm(own, study, scores, level)
+    gain = gain_over_best_arm(own, study, scores, level),
+    other_study = if (!is_own) study_outline(study, scores)
   )
 }
 

@@ -43,10 +43,9 @@
 #' would flatter it, because the condition was chosen to fit their outcomes. So each row follows the
 #' policy that was learned without its fold, and each rule of that policy counts towards the rule
 #' of `policy` that makes the same decision and has the most rows in common with it. The result is
-#' the effect that the learner finds with rules like this one, and `share_in_rule` says how alike
-#' they are. If it is low, the rule is not stable, and the estimate says little about its exact
-#' condition. A rule that no fold's policy reproduces has no estimate. Decisions that `policy`
-#' never makes get a row of their own.
+#' the effect that the learner finds with rules like this one, and `match` says how alike they are.
+#' Under one half, the rule is not stable, and the estimate is mostly about other rows, so reports
+#' and plots leave it out. Decisions that `policy` never makes get a row of their own.
 #'
 #' @param policy A fitted policy, or any rule that can be a `baseline`.
 #' @param study A [policy_study()] whose data has the columns that the rules use.
@@ -67,7 +66,7 @@
 #'   plot. There are also `rule`, `action` and `share`; the mean `effect` of the treated arm on
 #'   those rows, net of cost, with its `effect.std.error`, `effect.conf.low` and
 #'   `effect.conf.high`; the number of those rows in each arm, `n_control` and `n_treated`; and
-#'   `share_in_rule`, the share of them that meet the rule's condition.
+#'   `match`, the rows that are both among them and in the rule, over those that are in either.
 #' @examplesIf requireNamespace("speff2trial", quietly = TRUE)
 #' data(ACTG175, package = "speff2trial")
 #' trial <- policy_study(cd420 ~ age + cd40 + cd80, ACTG175, "treat", propensity = 0.75)
@@ -118,7 +117,7 @@ evaluated_rule <- function(value, study, name, new_outcomes = NULL, learned_from
   }
   training <- if (is_policy(value)) training_study(value, study, name, new_outcomes, learned_from)
   if (is.null(training) || is_given_in_advance(value)) return(fixed_rule(decider, study))
-  check_same_costs(value, training, name)
+  check_can_refit(value, training, name)
   refits <- fold_policies(value, training)
   c(decider, list(actions = action_matrix(refits, training), refits = refits, training = training))
 }

@@ -42,7 +42,7 @@ With \code{by_rule} the first row is the whole study, and \link[=plot.rule_value
 plot. There are also \code{rule}, \code{action} and \code{share}; the mean \code{effect} of the treated arm on
 those rows, net of cost, with its \code{effect.std.error}, \code{effect.conf.low} and
 \code{effect.conf.high}; the number of those rows in each arm, \code{n_control} and \code{n_treated}; and
-\code{share_in_rule}, the share of them that meet the rule's condition.
+\code{match}, the rows that are both among them and in the rule, over those that are in either.
 }
 \description{
 Estimates the mean outcome under a policy, net of cost, or its difference from the mean under a
@@ -95,10 +95,9 @@ On new rows, a rule's rows are those that meet its condition. On the training st
 would flatter it, because the condition was chosen to fit their outcomes. So each row follows the
 policy that was learned without its fold, and each rule of that policy counts towards the rule
 of \code{policy} that makes the same decision and has the most rows in common with it. The result is
-the effect that the learner finds with rules like this one, and \code{share_in_rule} says how alike
-they are. If it is low, the rule is not stable, and the estimate says little about its exact
-condition. A rule that no fold's policy reproduces has no estimate. Decisions that \code{policy}
-never makes get a row of their own.
+the effect that the learner finds with rules like this one, and \code{match} says how alike they are.
+Under one half, the rule is not stable, and the estimate is mostly about other rows, so reports
+and plots leave it out. Decisions that \code{policy} never makes get a row of their own.
 }
 
 \examples{

@@ -38,8 +38,9 @@ again without each fold of \code{learned_from}, and scored on that fold's outcom
 more than eight cells, from \code{\link[=margin_policy]{margin_policy()}}, is cut short; \code{\link[=as_sql]{as_sql()}} writes them all.
 
 \code{glance()}: a data frame of one row, with the \code{learner}, its class of \code{rules}, \code{nobs}, the
-shares treated and abstaining, \code{exact} (whether each search proved its optimum), and the
-learner's own settings and results.
+shares treated and abstaining, \code{exact} (whether each search proved its optimum),
+\code{heterogeneity_p} (from \code{\link[=heterogeneity_test]{heterogeneity_test()}} on the covariates searched), and the learner's
+own settings and results.
 
 \code{summary()}: a list that prints as a report. It has the table \code{rules} from \code{tidy()}. With a
 \code{study} it also has \code{evidence}, a list of \code{rules}, as from \code{policy_value(by_rule = TRUE)}, and

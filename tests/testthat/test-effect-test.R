@@ -40,8 +40,11 @@ test_that("it is an htest, and every fit reports its p-value", {
   expect_s3_class(test, "htest")
   for (fit in list(welfare_policy(study), abstaining_policy(study), safe_policy(study, 0))) {
     expect_equal(glance(fit)$heterogeneity_p, test$p.value)
-    expect_match(printed(summary(fit)), "varies with the covariates \\(p")
+    expect_match(printed(summary(fit)), "varies with the covariates searched \\(p")
   }
+  narrow <- welfare_policy(toy_study(), tree_rules(~x2), budget = 0.3)
+  expect_gt(glance(narrow)$heterogeneity_p, 0.05)
+  expect_match(printed(narrow), "no better than a lottery")
   constant <- scored_study(data.frame(x = sin(1:50)), rep(1, 50))
   expect_identical(heterogeneity_test(constant)$p.value, 1)
   expect_refusal(heterogeneity_test(toy_study(formula = y ~ 1)), "no covariate")

@@ -11,7 +11,7 @@ test_that("on new rows, each rule has the effect and the counts of the rows that
     ignore_attr = TRUE
   )
   expect_equal(values$effect, as.vector(tapply((4 * data$arm - 2) * data$y, side, mean)))
-  expect_identical(values$share_in_rule, c(1, 1))
+  expect_identical(values$match, c(1, 1))
 })
 
 test_that("on the training study, real effects are found beside the fit's own rules", {
@@ -22,7 +22,7 @@ test_that("on the training study, real effects are found beside the fit's own ru
   truth <- ifelse(rules$action == "1", 2, -2)
   expect_identical(rules$rule, tidy(fit)$rule)
   expect_lt(max(abs(c(rules$effect.conf.low, rules$effect.conf.high) - truth)), 0.45)
-  expect_gt(min(rules$share_in_rule), 0.97)
+  expect_gt(min(rules$match), 0.97)
   expect_identical(sum(rules$n_control, rules$n_treated), 1000L)
   expect_lt(max(abs(unlist(evidence$gain[c("conf.low", "conf.high")]) - 1)), 0.35)
 })
@@ -64,7 +64,7 @@ test_that("a rule that no refit makes, and a decision that only refits make, are
   expect_identical(as.character(values$action[-1]), c("abstain", "1", "0"))
   expect_identical(is.na(values$effect), c(FALSE, TRUE, FALSE, FALSE))
   expect_equal(sum(values$share[-1]), 1)
-  expect_output(print(summary(fit, study)), "no held-out rows.*chosen only in refits")
+  expect_output(print(summary(fit, study)), "not stable: no estimate.*chosen only in refits")
   withr::local_pdf(NULL)
   expect_silent(print(plot(values)))
   expect_silent(print(plot(fit, study = study)))
@@ -89,4 +89,21 @@ test_that("the evidence for a policy with no split is the average effect", {
   evidence <- summary(welfare_policy(study), study)$evidence
   expect_equal(evidence$rules$effect, rep(policy_value(1, study, 0)$estimate, 2))
   expect_identical(evidence$gain[1:2], data.frame(arm = "1", estimate = 0))
+})
+
+test_that("a rule that the refits do not find is shown with no estimate", {
+  study <- toy_study(transform(toy_trial(), y = rnorm(400)))
+  report <- summary(welfare_policy(study, regularize = FALSE), study)
+  rules <- report$evidence$rules[-1, ]
+  expect_true(any(rules$match < 0.5))
+  shown <- gregexpr("not stable: no estimate", printed(report))[[1]]
+  expect_length(shown, sum(rules$match < 0.5 & rules$rule != unmatched_label))
+})
+
+test_that("evidence from another study is introduced as such", {
+  data <- step_trial()
+  fit <- welfare_policy(toy_study(data))
+  expect_false(grepl("another study", printed(summary(fit, toy_study(data)))))
+  expect_match(printed(summary(fit, toy_study(data, cost = 0.3))), "another study.*costs 0.3")
+  expect_refusal(policy_value(fit, toy_study(data, y ~ x1)), "needs `site` and `x2`")
 })
