@@ -6,7 +6,7 @@ options(safepolicy.threads = 1, width = 150)
 source("simulations/rule-designs.R")
 arguments <- as.integer(commandArgs(TRUE))
 runs <- c(arguments, 1000)[1]
-forest_runs <- c(arguments[-1], 40)[1]
+forest_runs <- c(arguments[-1], 30)[1]
 
 # Each fold is ranked by a forest from the folds before it. The test is one-sided, which favours it.
 sequential_rate <- function(data, design, folds = 5) {
@@ -23,7 +23,7 @@ sequential_rate <- function(data, design, folds = 5) {
 
 rejections <- function(design, n, runs, test) {
   rejects <- function(run) test(draw_data(design, n), design) < 0.05
-  if (runs == 0) NA else 100 * mean(future.apply::future_sapply(1:runs, rejects, future.seed = n))
+  if (runs == 0) NA else 100 * mean(future.apply::future_sapply(1:runs, rejects, future.seed = TRUE))
 }
 ours <- function(data, design) heterogeneity_test(as_study(data, design))$p.value
 
@@ -43,6 +43,7 @@ nulls$`confounded, long-tailed mean` <- design(
   constant(1), y = function(x, shift) exp(x$x1) + shift + rnorm(nrow(x)),
   chance = function(x) plogis(x$x1), known = FALSE
 )
+set.seed(1)
 cat("Percent of", runs, "runs that reject at 5%, with a constant effect\n")
 print(sapply(c("500 rows" = 500, "2,000 rows" = 2000), function(n) {
   vapply(nulls, rejections, numeric(1), n, runs, ours)

@@ -12,6 +12,8 @@ constexpr double kPi = 3.14159265358979323846;
 // A p-value of exactly 0 or 1, which discrete scores can give, would be an infinite term.
 constexpr double kLeastP = 1e-100;
 constexpr double kMostP = 0.99;
+// The Cauchy tail is exact only far out. At 5%, correlated terms make it up to this much too thin.
+constexpr double kTailInflation = 1.5;
 
 struct Combination {
   double total = 0;
@@ -54,7 +56,8 @@ double cauchy_combination(Sample& sample) {
   sample.measure_design_effects();
   const std::vector<double> own = combine_each(sample, mains);
   const std::vector<double> pairs = combine_each(sample, sample.pair_families(mains, own));
-  return std::accumulate(own.begin(), own.end(), std::accumulate(pairs.begin(), pairs.end(), 0.0));
+  const double total = std::accumulate(own.begin(), own.end(), 0.0);
+  return std::accumulate(pairs.begin(), pairs.end(), total) / kTailInflation;
 }
 
 }  // namespace safepolicy::effect
