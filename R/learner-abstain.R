@@ -110,7 +110,7 @@ near_optimal_settings <- function(delta = 0.05, constant = 1, nuisance_error = 0
 abstention_table <- function(fit, study, scores) {
   leaves <- rule_leaves(fit$rule, study$x)
   abstaining <- which(leaf_actions(fit$rule) == abstain & fit$shares > 0)
-  if (length(abstaining) > 0 && is.null(study$propensity)) scores <- interval_scores(study)
+  if (length(abstaining) > 0 && is.null(study$propensity)) scores <- interval_scores(study, caution)
   effects <- lapply(abstaining, function(index) {
     held_out_mean(study, scores, average_effect(study), members = matrix(leaves %in% index))
   })

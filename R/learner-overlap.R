@@ -9,10 +9,15 @@ interval_study <- function(study) {
   study
 }
 
-# The scores behind an interval or a test.
-interval_scores <- function(study) {
-  scores <- study_scores(interval_study(study), debias = TRUE)
+# The scores behind an interval or a test. If the covariates cannot be adjusted for, a caller with
+# more to give than an interval may `object` with a warning, and its limits are then infinite.
+interval_scores <- function(study, object = refuse) {
+  study <- interval_study(study)
+  scores <- study_scores(study, debias = TRUE)
+  if (!is.null(study$propensity)) return(scores)
+  scores <- with_reference_bias(study, scores)
   scores$overlap <- scores$overlap & both_arms_seen(study)
+  attr(scores, "is_confounded") <- objects_to_covariates(study, scores, object)
   scores
 }
 

@@ -28,7 +28,7 @@ robust_policy <- function(study, rules = tree_rules(), radius, ..., regularize =
   fit <- abstaining_policy(study, rules, bonus = radius / 2, ..., regularize = regularize)
   actions <- held_out_actions(fit, study)
   at_worst <- new_estimand(actions, control = 1, extra = -radius * pmax(actions, 1 - actions))
-  worst <- held_out_mean(study, interval_scores(study), at_worst)
+  worst <- held_out_mean(study, interval_scores(study, caution), at_worst)
   fit$details <- c(fit$details, list(
     radius = radius, worst_case = worst$estimate,
     worst_case_low = worst$conf.low, worst_case_high = worst$conf.high

@@ -8,7 +8,7 @@ print.policy_study <- function(x, ...) {
 
 #' @export
 summary.policy_study <- function(object, ...) {
-  scores <- interval_scores(object)
+  scores <- interval_scores(object, caution)
   effect <- held_out_mean(object, scores, average_effect(object))
   structure(
     list(outline = study_outline(object, scores), specs = object$x$specs, effect = list2DF(effect)),

@@ -52,7 +52,8 @@ unrepresented <- function(study, scores, loads, units = assigned_units(study)) {
   lapply(c(control = "control", treated = "treated"), function(arm) {
     size <- abs(loads[[arm]]) / chances[[arm]]
     if (!is.null(units)) size <- group_totals(size, units)
-    size > max_stand_in_ratio * max(0, size[has_outcome(study) & study$treated == (arm == "treated")])
+    in_arm <- has_outcome(study) & study$treated == (arm == "treated")
+    size > max_stand_in_ratio * max(0, size[in_arm])
   })
 }
 
@@ -62,8 +63,8 @@ bounded_rows <- function(study, scores, loads) {
 }
 
 # What each of the `bounded` rows adds to the estimate's lower and upper end, as two columns. With
-# w = 1{arm} / c, the mean of limit + w (y - limit) bounds the arm's outcome for any c above the true
-# propensity; c = 1 is Manski's bound. The floor of overlap is such a c, where an estimated
+# w = 1{arm} / c, the mean of limit + w (y - limit) bounds the arm's outcome for any c above the
+# true propensity; c = 1 is Manski's bound. The floor of overlap is such a c, where an estimated
 # propensity is not: by that, two or three rows at its edge would stand for a whole group.
 extrapolation <- function(study, scores, loads, bounded, limits = outcome_limits(study)) {
   shifts <- matrix(0, study_size(study), 2)

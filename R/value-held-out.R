@@ -68,6 +68,7 @@ estimand_loads <- function(study, estimand, shares) {
 
 # Student's limits for the mean of `values` over `rows`, with all that value-allowances.R adds.
 mean_limits <- function(study, scores, values, loads, level, rows = TRUE, added_variance = 0) {
+  if (isTRUE(attr(scores, "is_confounded"))) return(c(-Inf, Inf))
   bounded <- bounded_rows(study, scores, loads)
   ends <- bounded_means(study, scores, values, loads, bounded, rows)
   variance <- ends$std.error^2 + added_variance

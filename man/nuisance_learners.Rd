@@ -81,11 +81,18 @@ What passes a test becomes a covariate of all the models, and they are fitted ag
 times. A new fit that moves a row's predicted outcome over twice as far as any training row's is
 not believed, and that prediction falls back towards the earlier one. Intervals and certificates
 also allow for the bias that is left; see
-\code{vignette("methods", package = "safepolicy")}. The other learners have neither step, so with them
-an observational result rests on your choice of model.
+\code{vignette("methods", package = "safepolicy")}. With any other learner the estimate is that
+learner's own, but the additive one is fitted too: intervals reach as far as its estimate and its
+bias, and certificates give up as much.
 
-These steps need rows to learn from. Intervals can miss if confounding is spread over more
-columns than there are rows, or over labels that mostly occur once or twice.
+These steps need rows to learn from, so values, certificates and borrowed effects are refused in
+two cases. A summary then warns, and has infinite limits.
+\itemize{
+\item The covariates make more columns, counting each label, than the smaller arm has rows.
+\item A number has under three rows a value, and rows that share a value are alike in both arm and
+outcome, as with a postcode. That takes a few hundred pairs of such rows to show; a label that
+hardly ever repeats is in effect an unmeasured confounder.
+}
 }
 
 \section{A site that is both cluster and covariate}{

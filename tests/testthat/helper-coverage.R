@@ -16,3 +16,7 @@ expect_coverage <- function(found, rate, length, refused = 0) {
   expect_lte(found$length, length)
   expect_lte(found$refused, refused)
 }
+
+certifies <- function(study, rule) {
+  glance(safe_policy(study, 0, finite_rules(rule = rule)))$certified
+}

@@ -52,8 +52,7 @@ test_that("changed rows that hold none of an arm are refused, bounded, and never
   # No treated row is among the twelve in 24% of the runs.
   expect_coverage(coverage(100, -0.04, gain), 0.95, 2, refused = 0.35)
   expect_coverage(coverage(100, -0.04, function() gain(outcome_range = c(-6, 14))), 0.95, 2)
-  certified <- replicate(60, safe_policy(draw(), 0, finite_rules(top = ~ x > 0.96))$details$certified)
-  expect_lte(mean(certified), 0.05)
+  expect_lte(mean(replicate(60, certifies(draw(), ~ x > 0.96))), 0.05)
 })
 
 test_that("a known propensity near 0 or 1 is refused by name, or bounded by the range", {
@@ -71,11 +70,11 @@ test_that("a known propensity near 0 or 1 is refused by name, or bounded by the 
 
 test_that("a rare harm in a group that is seldom treated is not certified away", {
   set.seed(6)
-  certified <- replicate(60, {
-    study <- step_trial(600, 0.95, c(0.5, 0.06), c(1, -30))
-    safe_policy(study, 0, finite_rules(all = ~TRUE))$details$certified
-  })
-  expect_lte(mean(certified), 0.05)
+  certified <- function(effect, chance) {
+    mean(replicate(60, certifies(step_trial(600, 0.95, c(0.5, chance), c(1, effect)), ~TRUE)))
+  }
+  expect_lte(certified(-30, 0.06), 0.05)
+  expect_gte(certified(1, 0.2), 0.95)
 })
 
 test_that("a subgroup with no events still has about the limits of a Poisson count", {
@@ -95,8 +94,7 @@ test_that("one dominant weight is refused or certifies nothing, and a few get a 
     step_trial(300, 1, c(0.5, 0.5), c(0, 0), weights = c(heavy, rep(1, 300 - length(heavy))))
   }
   expect_refusal(policy_value(1, draw(999999), 0), "of their total")
-  certified <- replicate(20, safe_policy(draw(999999), 0, finite_rules(all = ~TRUE))$details$certified)
-  expect_false(any(certified))
+  expect_false(any(replicate(20, certifies(draw(999999), ~TRUE))))
   expect_coverage(coverage(100, 0, function() policy_value(1, draw(rep(1e4, 4)), 0)), 0.94, 9)
 })
 
