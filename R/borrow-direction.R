@@ -57,7 +57,7 @@ direction_moments <- function(samples, terms) {
     estimate = terms$estimate, share = share, effective_size = effective_size(old_mass),
     gap = sum(vapply(samples, function(sample) sum(sample$gap), numeric(1))),
     variance = rowSums(sums$second) + padding, is_rate = terms$is_rate,
-    loads = load_moments(samples)
+    loads = load_moments(samples), limits = terms$limits
   ))
 }
 

@@ -11,20 +11,33 @@ borrow_result <- function(solution, max_bias, level) {
   fixed <- isTRUE(solution$fixed)
   scale <- if (fixed) 1 else best_scale(trusted, feared)
   allowance <- if (scale > 0) scale * bias else 0
-  variance <- variance_at(trusted, scale)
-  error <- sqrt(variance + if (fixed) 0 else selection_variance(trusted, scale, feared))
-  df <- degrees_of_freedom(trusted, scale)
-  centre <- trusted$estimate + scale * trusted$gap
-  reach <- half_width(error, allowance, df, level)
-  interval <- centre + c(-1, 1) * reach + skew_allowance(trusted, scale, level)
+  selection <- if (fixed) 0 else selection_variance(trusted, scale, feared)
+  found <- moment_interval(trusted, scale, allowance, selection, level)
+  interval <- found$limits + (1 - scale) * experiment_correction(trusted, level)
 
-  is_guarded <- !is.null(guarded) && max_bias > 0 && guarded$risk < variance + allowance^2
+  risk <- variance_at(trusted, scale) + allowance^2
+  is_guarded <- !is.null(guarded) && max_bias > 0 && guarded$risk < risk
   used <- if (is_guarded) guarded else c(solution$trusted, list(scale = scale))
   estimate <- used$moments$estimate + used$scale * used$moments$gap
   list(
-    estimate = estimate, interval = range(interval, estimate), df = df, used = used,
-    covering_reach = reach + abs(estimate - centre)
+    estimate = estimate, interval = range(interval, estimate), df = found$df, used = used,
+    covering_reach = found$reach + abs(estimate - found$centre)
   )
+}
+
+moment_interval <- function(moments, scale, bias, added_variance, level) {
+  df <- degrees_of_freedom(moments, scale)
+  centre <- moments$estimate + scale * moments$gap
+  reach <- half_width(sqrt(variance_at(moments, scale) + added_variance), bias, df, level)
+  limits <- centre + c(-1, 1) * reach + skew_allowance(moments, scale, level)
+  list(centre = centre, reach = reach, df = df, limits = limits)
+}
+
+# With nothing borrowed, the limits are those of policy_value(), which sees the rows and not just
+# their moments. The difference fades as more is borrowed. Fits of formats 1 and 2 lack the terms.
+experiment_correction <- function(moments, level) {
+  if (is.null(moments[["limits"]])) return(0)
+  limits_at(moments$limits, level) - moment_interval(moments, 0, 0, 0, level)$limits
 }
 
 # The least half-width that covers at `level` whatever the bias, up to `bias` in size.

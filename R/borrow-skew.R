@@ -57,13 +57,12 @@ unseen_value <- function(view, scale, own) {
 }
 
 # How much further each end of an interval must reach. The tail that the sample shows gets the
-# Cornish-Fisher term of a studentised mean (Hall, 1992); rates are padded instead. That term is
-# least just when an arm has missed its tail, so there is always room for one unseen value.
+# Cornish-Fisher term; rates are padded instead. That term is least just when an arm has missed its
+# tail, so there is always room for one unseen value.
 skew_allowance <- function(moments, scale, level, own = 1) {
   unseen <- lapply(moments$loads, unseen_value, scale, own)
   variance <- variance_at(moments, scale, own)
   if (moments$is_rate || variance == 0) return(range(0, unseen$pooled))
-  skew <- sum(expand_power(moments$third, own, scale)) / variance^1.5
-  seen <- max(-1, min(1, skew)) * sqrt(variance) * (2 * stats::qnorm((1 + level) / 2)^2 + 1) / 6
+  seen <- cornish_fisher(sum(expand_power(moments$third, own, scale)), variance, level)
   range(range(0, seen) + range(0, unseen$by_arm), unseen$pooled)
 }

@@ -11,7 +11,8 @@ experiment_terms <- function(study) {
   terms <- list(study = study, cost = cost, padding = arm_padding(study))
   terms$is_rate <- !is.null(two_levels(study$y))
   terms <- with_scores(terms, interval_scores(study))
-  c(terms, list(edo = terms[c("estimate", "experiment", "padding", "bias_variance", "is_rate")]))
+  own <- c("estimate", "experiment", "padding", "bias_variance", "is_rate", "limits")
+  c(terms, list(edo = terms[own]))
 }
 
 with_scores <- function(terms, scores) {
@@ -27,31 +28,22 @@ with_scores <- function(terms, scores) {
   if (has_outcome_models(terms$study)) {
     sample$inflation <- sample$inflation * sqrt(1 + 2 / length(sample$inflation))
   }
-  terms$bias_variance <- bias_variance(terms$study, scores, sample)
+  loads <- change_loads(sample$weight)
+  terms$bias_variance <- bias_variance(terms$study, scores, sample, loads)
+  terms$limits <- limit_terms(terms$study, scores, effect, loads)
   terms$experiment <- sample
   terms
 }
 
 # The models' errors, and rows for which an arm's outcome is only bounded, can leave a bias. This is
 # the variance to add for a 95% interval to cover under that bias.
-bias_variance <- function(study, scores, sample) {
-  loads <- list(control = -sample$weight, treated = sample$weight)
+bias_variance <- function(study, scores, sample, loads) {
   bounded <- bounded_rows(study, scores, loads)
   if (!is.null(study$propensity) && !any(bounded$control, bounded$treated)) return(0)
   ends <- bounded_means(study, scores, sample$effect / sample$weight, loads, bounded)
   biases <- abs(ends$estimate + model_bias(scores, loads))
   reach <- max(mapply(half_width, ends$std.error, biases, Inf, 0.95))
   max(0, (reach / stats::qnorm(0.975))^2 - sum(cluster_sums(sample$effect, sample$cluster)^2))
-}
-
-# Outcome models centre each arm on its own mean, so a unit's noise is divided by the share that its
-# arm got, not by the share expected. Cross-fitted residuals already allow for its leverage there.
-arm_inflation <- function(study, propensity) {
-  if (study$scores == "ipw" || !has_uneven_units(study)) return(1)
-  by_arm <- Map(function(load, arm) {
-    unit_means(study$treated == arm, study) / mean(study$weights * load)
-  }, arm_loads(study, propensity), 0:1)
-  by_arm$control + by_arm$treated
 }
 
 has_outcome_models <- function(study) study$scores == "dr" && length(study$x$specs) > 0

@@ -48,8 +48,6 @@ row_gains <- function(part, change, effect = part$effect) {
   replace(gains, blind, pmin(worst, 0))
 }
 
-change_loads <- function(change) list(control = -change, treated = change)
-
 # What a change's mean gain may owe to the errors of estimated propensities, and to rows that hold
 # none of an arm. If nothing bounds the harm on those rows, that is the whole gain.
 gain_bias <- function(part, change) {

@@ -22,6 +22,16 @@ arm_loads <- function(study, propensity) {
   )
 }
 
+# Outcome models centre each arm on its own mean, so a unit's noise is divided by the share that its
+# arm got, not by the share expected. Cross-fitted residuals already allow for its leverage there.
+arm_inflation <- function(study, propensity) {
+  if (study$scores == "ipw" || !has_uneven_units(study)) return(1)
+  by_arm <- Map(function(load, arm) {
+    unit_means(study$treated == arm, study) / mean(study$weights * load)
+  }, arm_loads(study, propensity), 0:1)
+  by_arm$control + by_arm$treated
+}
+
 # Each unit's mean residual, centred.
 unit_residuals <- function(residual, rows) {
   unit_means(residual - mean(rows$weights * residual), rows)

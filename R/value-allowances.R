@@ -17,6 +17,19 @@ unseen_score <- function(study, scores, loads) {
   range(0, if (isTRUE(spread > 0)) moment(3) / spread)
 }
 
+# How far the skewness of a studentised mean moves its limits (Hall, 1992), from its third moment.
+cornish_fisher <- function(third, variance, level) {
+  if (variance == 0) return(0)
+  skewness <- max(-1, min(1, third / variance^1.5))
+  skewness * sqrt(variance) * (2 * stats::qnorm((1 + level) / 2)^2 + 1) / 6
+}
+
+# The sum of cubes, less two of the standard errors that it has for normal totals.
+clear_third <- function(totals) {
+  third <- sum(totals^3)
+  sign(third) * max(0, abs(third) - 2 * sqrt(6) * sum(totals^2)^1.5 / length(totals))
+}
+
 model_bias <- function(scores, loads) {
   range(0, -sum(loads$control * scores$control_bias, loads$treated * scores$treated_bias))
 }

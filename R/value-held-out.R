@@ -56,7 +56,8 @@ held_out_mean <- function(study, scores, estimand, level = 0.95, members = TRUE)
   shared <- fold_covariance(members * shares * (values - mean$estimate), study$cluster)
   std.error <- sqrt(mean$std.error^2 + shared)
   loads <- estimand_loads(study, estimand, rows * shares)
-  limits <- mean_limits(study, scores, own_fold(values, study), loads, level, rows, shared)
+  terms <- limit_terms(study, scores, own_fold(values, study), loads, rows, shared)
+  limits <- if (isTRUE(attr(scores, "is_confounded"))) c(-Inf, Inf) else limits_at(terms, level)
   new_interval(study$sign * mean$estimate, std.error, study$sign * c(limits, mean$estimate))
 }
 
@@ -66,20 +67,33 @@ estimand_loads <- function(study, estimand, shares) {
   list(control = shares * estimand$control - on_treated, treated = on_treated)
 }
 
-# Student's limits for the mean of `values` over `rows`, with all that value-allowances.R adds.
-mean_limits <- function(study, scores, values, loads, level, rows = TRUE, added_variance = 0) {
-  if (isTRUE(attr(scores, "is_confounded"))) return(c(-Inf, Inf))
+change_loads <- function(change) list(control = -change, treated = change)
+
+# The few numbers that give limits at any level for the mean of `values` over `rows`, with all that
+# value-allowances.R adds. Values, gains and an experiment's own effect in borrow_ate() share them.
+limit_terms <- function(study, scores, values, loads, rows = TRUE, added_variance = 0) {
   bounded <- bounded_rows(study, scores, loads)
   ends <- bounded_means(study, scores, values, loads, bounded, rows)
-  variance <- ends$std.error^2 + added_variance
+  shares <- rows * study$weights / sum(study$weights[rows])
+  totals <- cluster_sums(shares * (values - sum(shares * values)), study$cluster)
+  inflation <- sum((arm_inflation(study, scores$propensity) * totals)^2) / sum(totals^2)
+  variance <- max(1, inflation, na.rm = TRUE) * ends$std.error^2 + added_variance
   estimated <- Map(function(load, bounded) load * !bounded, loads, bounded)
   skew <- unseen_score(study, scores, estimated)
-  unseen <- unseen_variance(study, scores, estimated, variance)
-  # By Satterthwaite's formula, in which the unseen score is one more term.
+  unseen <- pmax(unseen_variance(study, scores, estimated, variance) - skew^2, 0)
+  # By Satterthwaite's formula, in which what the skewness has not allowed for is one more term.
   df <- (variance + unseen)^2 / (variance^2 / ends$df + unseen^2 / 2)
-  df <- pmin(ends$df, df, loads_df(study, scores, loads), na.rm = TRUE)
-  reach <- stats::qt((1 + level) / 2, df) * sqrt(variance + pmax(unseen, skew^2))
-  ends$estimate + c(-1, 1) * reach + skew + model_bias(scores, loads)
+  list(
+    centre = ends$estimate + model_bias(scores, loads), skew = skew,
+    error = sqrt(variance + skew^2 + unseen),
+    df = pmin(df, count_units(study) - 1, loads_df(study, scores, loads), na.rm = TRUE),
+    second = sum(totals^2), third = if (is.null(two_levels(study$y))) clear_third(totals) else 0
+  )
+}
+
+limits_at <- function(terms, level) {
+  terms$centre + c(-1, 1) * stats::qt((1 + level) / 2, terms$df) * terms$error +
+    range(terms$skew, cornish_fisher(terms$third, terms$second, level))
 }
 
 # mean_with_error() for the lower and the upper end, where the `bounded` rows take their bounds.

@@ -110,11 +110,30 @@ test_that("a bounded interval has room for a large value that only the history s
 test_that("a true bound covers a rare, skewed outcome", {
   set.seed(8)
   spend <- function(n) data.frame(treat = 0:1, y = rbinom(n, 1, 0.1) * rlnorm(n))
-  covered <- replicate(200, {
-    interval <- confint(borrow_ate(borrow_study(spend(100), y ~ 1), spend(1000)["y"], "mve"))
-    interval[1] <= 0 && 0 <= interval[2]
+  found <- coverage(200, 0, function() {
+    confint(borrow_ate(borrow_study(spend(100), y ~ 1), spend(1000)["y"], "mve"))
   })
-  expect_gte(mean(covered), 0.94)
+  # The true standard error gives a length of 0.48.
+  expect_coverage(found, 0.94, 1)
+})
+
+test_that("an experiment's own effect has the interval that policy_value() gives it", {
+  set.seed(12)
+  data <- data.frame(x = rnorm(300), id = sample(60, 300, TRUE), w = runif(300, 1, 3))
+  data$treat <- rbinom(300, 1, 0.3)
+  data$y <- data$x + data$treat * rlnorm(300)
+  designs <- list(
+    list(propensity = 0.3), list(propensity = 0.3, scores = "ipw", weights = "w"),
+    list(cluster = "id", cost = 0.5, maximize = FALSE)
+  )
+  for (design in designs) {
+    study <- do.call(policy_study, c(list(y ~ x, data, "treat"), design))
+    fit <- borrow_ate(study, method = "edo")
+    for (level in c(0.8, 0.95)) {
+      gain <- policy_value(1, study, 0, level = level)
+      expect_equal(c(confint(fit, level = level)), c(gain$conf.low, gain$conf.high))
+    }
+  }
 })
 
 test_that("four large clusters among small ones give about three degrees of freedom", {

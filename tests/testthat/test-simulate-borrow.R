@@ -21,6 +21,7 @@ test_that("borrowing gains with no shift, loses little with one, and covers", {
   expect_lt(default$relative_mse[1], 0.9)
   expect_true(all(default$relative_mse < 1.05 + 2 * default$relative_mse_se))
   expect_gt(min(table$coverage[table$drift <= table$max_bias]), 0.95 - 3 * sqrt(0.95 * 0.05 / 300))
+  expect_lt(max(default$relative_width), 1.05)
   expect_output(print(table), "300 runs")
   drawn <- ggplot2::layer_data(plot(table), 3)
   expect_equal(drawn$y[drawn$PANEL == 1 & drawn$shape == 16], default$relative_mse)

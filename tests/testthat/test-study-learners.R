@@ -208,14 +208,15 @@ test_that("threads change nothing, and a model is small and draws no random numb
 
 test_that("doubly robust intervals hold under non-linear confounding", {
   set.seed(12)
-  covered <- replicate(300, {
+  found <- coverage(300, 1, function() {
     x <- normal_matrix(1000, 5)
     arm <- rbinom(1000, 1, plogis(0.7 * sin(2 * x[, 1]) + 0.6 * abs(x[, 2]) - 0.5))
     data <- data.frame(x, arm, y = curved_mean(x) + arm + rnorm(1000))
     effects <- study_scores(policy_study(y ~ ., data, "arm"))$effect
-    abs(mean(effects) - 1) < qnorm(0.975) * sd(effects) / sqrt(1000)
+    mean(effects) + qnorm(c(0.025, 0.975)) * sd(effects) / sqrt(1000)
   })
-  expect_gt(mean(covered), 0.95 - 3 * sqrt(0.95 * 0.05 / 300))
+  # The true models give a length of 0.26.
+  expect_coverage(found, 0.95 - 3 * sqrt(0.95 * 0.05 / 300), 0.32)
 })
 
 test_that("an unknown learner is refused", {

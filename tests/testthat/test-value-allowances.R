@@ -112,3 +112,18 @@ test_that("on an easy design the interval is as short as lm()'s, and covers as s
   expect_lt(abs(mean(runs["covers", ]) - 0.95), 0.025)
   expect_lt(mean(runs["ratio", ]), 1.05)
 })
+
+test_that("intervals hold for a skewed arm, and for an arm of small and noisy clusters", {
+  set.seed(10)
+  gain <- function(data, ...) {
+    policy_value(1, policy_study(y ~ 1, data, "arm", propensity = 0.5, ...), 0)
+  }
+  skewed <- function() gain(data.frame(arm = 0:1, y = 0:1 * rgamma(120, 0.5) + rnorm(120) / 10))
+  # The true standard errors give lengths of 0.37 and 3.9.
+  expect_coverage(coverage(300, 0.5, skewed), 0.93, 0.46)
+  id <- rep(1:20, rep(c(3, 10), 10))
+  clustered <- function() {
+    gain(data.frame(id, arm = id %% 2, y = rnorm(20, sd = c(3, 1))[id]), cluster = "id")
+  }
+  expect_coverage(coverage(300, 0, clustered), 0.93, 5)
+})

@@ -80,16 +80,20 @@ test_that("on pure noise the cross-validated gain averages zero and is covered",
   }))
   expect_gt(t.test(values$estimate)$p.value, 0.01)
   expect_gte(mean(values$conf.low <= 0 & values$conf.high >= 0), 0.93)
+  # A fixed rule that treats everyone has a length of 0.55.
+  expect_lt(mean(values$conf.high - values$conf.low), 0.6)
 })
 
 test_that("intervals hold when the small arm is likely to miss a rare outcome", {
-  covered <- vapply(1:300, function(seed) {
-    set.seed(seed)
+  seed <- 0
+  found <- coverage(300, 0, function() {
+    set.seed(seed <<- seed + 1)
     data <- data.frame(arm = rbinom(600, 1, 0.9), y = rbinom(600, 1, 0.02) * rlnorm(600))
-    gain <- policy_value(0, policy_study(y ~ 1, data, "arm", propensity = 0.9), baseline = 1)
-    gain$conf.low <= 0 && gain$conf.high >= 0
-  }, logical(1))
-  expect_gte(mean(covered), 0.93)
+    policy_value(0, policy_study(y ~ 1, data, "arm", propensity = 0.9), baseline = 1)
+  })
+  # The true standard error gives a length of 0.2. The small arm expects one event, and room for
+  # another doubles that.
+  expect_coverage(found, 0.93, 0.55)
 })
 
 test_that("the values of a policy's rules add up to its value", {
