@@ -1,193 +1,169 @@
-#' The best decision tree for a matrix of rewards
+#' Decision trees
 #'
-#' Finds the tree of a given depth that maximises the sum, over the rows, of the reward of the
-#' action that it assigns. The search is exact. Among equally good trees it returns one with the
-#' fewest splits, and the same one on any number of threads.
+#' The class of trees up to a given depth. The search is exact: it returns the best tree in the
+#' class, and the one with the fewest splits among equals.
 #'
-#' With a `penalty`, the tree maximises that sum less `penalty` times its number of splits, and the
-#' search is still exact. A split is then kept only if it, together with the splits below it, gains
-#' more than it costs. This guards against splits that fit only noise.
+#' Numbers, dates and ordered factors are split at a threshold, and other factors into any two sets
+#' of levels. Each split learns which side missing values take.
 #'
-#' Numbers, dates and ordered factors are split at a threshold. Other factors and text are split
-#' into any two sets of levels. Each split learns which side missing values take.
+#' The depth may be 10, and the rows 500 million. An unordered factor may have 200 levels up to
+#' depth 2, and 30 in a deeper tree. A search that is expected to take over an hour is refused
+#' unless it has a `time_limit`.
 #'
-#' There may be 500 million rows. An unordered factor may have 200 levels up to depth 2, and 30 in
-#' a deeper tree. A search that is expected to take over an hour is refused unless it has a
-#' `time_limit`. Ctrl-C stops a search, and a long one shows a progress bar in an interactive
-#' session. `vignette("speed")` has the method and timings.
+#' Under a budget or another constraint, a fit runs up to 13 searches. The best tree up to depth 2
+#' is still proven, unless a factor has more than 20 levels or so many trees nearly tie that the
+#' proof needs over a second more. Then, and for deeper trees, the fit reports its gap to a bound.
+#' That limit counts steps, so the result is the same on a slower machine.
 #'
-#' @param x The covariates: a numeric or logical matrix, or a data frame. `NA` is allowed.
-#' @param rewards A numeric matrix with a row for each row of `x` and a column for each action.
+#' The class's dimension is bounded by counting: a tree with `L` leaves labels `m` rows in at most
+#' `2^L S^(L - 1)` ways, where `S` is the number of splits of those rows, so it cannot shatter them
+#' once that is below `2^m`.
+#'
+#' @param covariates A one-sided formula that picks from the study's covariates, or `NULL` for all.
+#'   Where arms were assigned by cluster, one that varies within clusters is searched only if it is
+#'   named; see [policy_study()].
 #' @param depth The most splits between the root and a leaf: a whole number from 0 to 10.
-#' @param min_leaf The fewest rows in a leaf: a whole number.
-#' @param threads The number of threads: a whole number.
-#' @param time_limit Seconds after which to return the best tree so far, with `exact = FALSE`.
-#' @param penalty The cost of each split, in units of total reward: one number, 0 or more.
-#' @param object A result of `search_tree()`.
-#' @param newdata A matrix or data frame of covariates. They are matched by name, or by position
-#'   if `x` had no column names.
-#' @param type `"action"` for the column of `rewards` that each row is assigned, or `"leaf"` for
-#'   the number of its leaf, in the order printed.
-#' @param ... Not used.
-#' @return `search_tree()` returns a list of class `searched_tree`. Its `value` is the sum of the
-#'   rewards on the rows searched, with no penalty taken off, which overstates what new rows would
-#'   get. Its `exact` says whether the tree is proven best. `predict()` returns an integer vector.
+#' @param min_leaf The fewest rows in a leaf, whatever their weights: a whole number. `NULL` takes
+#'   half the square root of the number of rows searched; `vignette("speed")` shows why.
+#' @param time_limit Seconds allowed for each search; a learner may run several. A search that
+#'   runs out of time gives its best tree so far, and the fit is marked as not exact.
+#' @return A rule class, for the `rules` argument of any learner.
+#' @family rule classes
 #' @examples
-#' x <- data.frame(age = runif(500, 20, 80), site = sample(letters[1:4], 500, replace = TRUE))
-#' effect <- ifelse(x$age > 50 & x$site %in% c("a", "c"), 1, -1)
-#' rewards <- cbind(wait = 0, treat = effect + rnorm(500))
-#' tree <- search_tree(x, rewards, depth = 2, min_leaf = 20)
-#' tree
-#' predict(tree, head(x))
-#'
-#' # A deeper search finds the same shape when each split must gain 10.
-#' search_tree(x, rewards, depth = 3, penalty = 10)
+#' tree_rules()
+#' tree_rules(~ age + cd40, depth = 3, min_leaf = 50)
 #' @export
-search_tree <- function(x, rewards, depth = 2, min_leaf = 1,
-                        threads = getOption("safepolicy.threads", 2L), time_limit = Inf,
-                        penalty = 0) {
+tree_rules <- function(covariates = NULL, depth = 2, min_leaf = NULL, time_limit = Inf) {
   check_tree_limits(depth, time_limit)
-  check_count(min_leaf)
-  check_count(threads)
-  check_number(penalty, min = 0)
-  names <- covariate_names(x, "x")
-  rewards <- as_rewards(rewards, nrow(x))
-  check_count(min_leaf, max = nrow(x))
+  if (!is.null(min_leaf)) check_count(min_leaf)
+  new_rules("tree_rules", covariates, depth = depth, min_leaf = min_leaf, time_limit = time_limit)
+}
+
+leaf_minimum <- function(rules, x) rules$min_leaf %||% max(1, ceiling(sqrt(frame_size(x)) / 2))
+
+#' @export
+best_rule.tree_rules <- function(rules, x, scores) best_penalised_rule(rules, x, scores, 0)
+
+#' @export
+best_penalised_rule.tree_rules <- function(rules, x, scores, penalty) {
+  best_tree(rules, x, cbind(0, scores, deparse.level = 0), c(0, 1), penalty)
+}
+
+# One tree with three decisions keeps the depth and the leaf minimum, which two laid over each other
+# do not.
+#' @export
+best_abstaining_rule.tree_rules <- function(rules, x, scores, bonuses, penalty) {
+  if (penalty == 0) return(NextMethod())
+  rewards <- cbind(0, scores, scores / 2 + bonuses, deparse.level = 0)
+  best_tree(rules, x, rewards, c(0, 1, abstain), penalty)
+}
+
+# `rewards` has a column for each of `actions`.
+best_tree <- function(rules, x, rewards, actions, penalty) {
+  columns <- rule_columns(rules, x)
   found <- run_tree_search(
-    search_columns(x, names), rewards, depth, min_leaf, threads, time_limit, penalty
+    columns, rewards, rules$depth, leaf_minimum(rules, x), default_threads(), rules$time_limit,
+    penalty
   )
-  used <- sort(unique(split_columns(found$tree)))
-  frame <- table_frame(table_columns(x, used, names))
-  structure(
-    list(
-      rule = as_tree_rule(found$tree, frame, names, seq_len(ncol(rewards))), value = found$value,
-      exact = found$exact, specs = frame$specs, actions = colnames(rewards), depth = depth,
-      size = nrow(x), names = names, by_name = !is.null(colnames(x)), format = fit_format
-    ),
-    class = "searched_tree"
-  )
+  rule <- as_tree_rule(found$tree, x, names(columns), actions)
+  list(rule = rule, value = found$value, exact = found$exact)
 }
 
-covariate_names <- function(x, argument) {
-  if (!is.data.frame(x) && !(is.matrix(x) && (is.numeric(x) || is.logical(x)))) {
-    refuse_argument(argument, "a numeric matrix or a data frame", x)
-  }
-  # data.table renames columns in place.
-  rlang::duplicate(colnames(x)) %||% sprintf("X%d", seq_len(ncol(x)))
+#' @export
+nested_classes.tree_rules <- function(rules) {
+  lapply(seq(0, rules$depth), function(depth) replace(rules, "depth", depth))
 }
 
-as_rewards <- function(rewards, size) {
-  if (is.data.frame(rewards)) {
-    rewards <- as.data.frame(rewards)
-    rewards[] <- lapply(rewards, integer64_to_double)
-    rewards <- as.matrix(rewards)
+#' @export
+rule_dimension.tree_rules <- function(rules, x) {
+  specs <- x$specs[rule_names(rules, x)]
+  leaves <- 2^rules$depth
+  can_shatter <- function(size) {
+    splits <- 1 + sum(vapply(specs, split_count, numeric(1), size = size))
+    size <= leaves + (leaves - 1) * log2(splits)
   }
-  rewards <- integer64_to_double(rewards)
-  if (!is.matrix(rewards) || !is.numeric(rewards) || ncol(rewards) < 2) {
-    refuse_argument("rewards", "a numeric matrix whose columns are two or more actions", rewards)
-  }
-  if (size == 0) refuse("{.arg x} must have at least one row.")
-  if (nrow(rewards) != size) {
-    refuse("{.arg rewards} must have {size} row{?s}, as {.arg x} has, not {nrow(rewards)}.")
-  }
-  check_finite_rewards(rewards)
-  rewards
+  size <- leaves
+  while (can_shatter(size + 1)) size <- size + 1
+  size
 }
 
-# An integer64 keeps its bits in a double, so the search would read it as a tiny number.
-integer64_to_double <- function(values) {
-  if (!inherits(values, "integer64")) return(values)
-  rlang::check_installed("bit64")
-  numbers <- as.double(bit64::as.character.integer64(values))
-  attributes(numbers) <- attributes(unclass(values))
-  numbers
+# The most ways in which one covariate can part `size` rows in two.
+split_count <- function(spec, size) {
+  values <- switch(spec$kind, logical = 2, factor = , ordered = length(spec$levels), size)
+  if (spec$kind == "factor") return(2^(min(values + spec$missing, size) - 1) - 1)
+  (min(values, size) - 1) * (1 + spec$missing) + spec$missing
 }
 
-check_finite_rewards <- function(rewards) {
-  if (is.double(rewards) && is.finite(sum(rewards))) return(invisible())
-  rows <- which(rowSums(!is.finite(rewards)) > 0)
-  if (length(rows) == 0) return(invisible())
+#' @export
+format.tree_rules <- function(x, ...) {
+  leaves <- if (!is.null(x$min_leaf)) sprintf(" with leaves of %d or more rows", x$min_leaf)
+  paste0("trees of depth ", x$depth, leaves)
+}
+
+# The one call into the C++ tree search, shared by tree_rules() and search_tree().
+
+max_tree_depth <- 10
+max_search_seconds <- 3600
+
+check_tree_limits <- function(depth, time_limit) {
+  check_count(depth, min = 0, max = max_tree_depth)
+  check_positive(time_limit, finite = FALSE)
+}
+
+# `columns` is a matrix or a named list. Returns list(tree, value, exact). The tree maximises
+# `value` less `penalty` for each split.
+run_tree_search <- function(columns, rewards, depth, min_leaf, threads, time_limit, penalty = 0) {
+  check_search_rows(nrow(rewards))
+  if (is.list(columns) && depth > 0) check_level_counts(columns, depth)
+  search <- function(time_limit, most_seconds) {
+    call_search(
+      search_tree_cpp, columns, rewards, depth, min_leaf, penalty, time_limit, most_seconds,
+      threads = threads
+    )
+  }
+  found <- search(time_limit, if (is.finite(time_limit)) Inf else max_search_seconds)
+  if (!is.null(found$tree)) return(found)
+  # The estimate is for pure noise. Where a tree fits almost perfectly, the proof is instant.
+  attempt <- search(0.25, Inf)
+  if (!attempt$exact) refuse_long_search(found$seconds, columns, nrow(rewards), depth)
+  attempt
+}
+
+# Zero for a column that is split in order.
+level_counts <- function(columns) {
+  vapply(columns, function(values) {
+    if (!is.factor(values) || is.ordered(values)) 0L else sum(tabulate(values) > 0)
+  }, integer(1))
+}
+
+check_level_counts <- function(columns, depth) {
+  counts <- level_counts(columns)
+  most <- if (depth <= 2) max_levels else 30
+  if (all(counts <= most)) return(invisible())
   refuse(c(
-    "{.arg rewards} must be finite, but has NA, NaN or Inf in {describe_rows(rows)}.",
-    i = "Correct or drop them. To forbid an action, give it a very low reward."
+    "A tree of depth {depth} can search a factor of up to {most} levels.",
+    x = "{.var {names(which.max(counts))}} has {max(counts)}.",
+    i = "Merge levels, make it an ordered factor or leave it out.",
+    i = if (max(counts) <= max_levels) "Or use {.code depth = 2}."
   ))
 }
 
-# A matrix and plain numbers reach the search without a copy.
-search_columns <- function(x, names) {
-  unusable <- is.na(names) | !nzchar(names) | duplicated(names)
-  if (any(unusable)) {
-    refuse(c(
-      "Each column of {.arg x} needs a name of its own, which column {which(unusable)[1]} lacks.",
-      i = "Name every column, or remove the names of a matrix with {.fn unname}."
-    ))
-  }
-  if (inherits(x, "integer64")) x <- table_columns(x, seq_along(names), names)
-  if (is.matrix(x)) {
-    if (is.double(x) && !is.finite(sum(x))) {
-      for (column in seq_along(names)) as_numbers(x[, column], names[column])
-    }
-    return(x)
-  }
-  columns <- as.list(as_plain_data(x))
-  plain <- vapply(columns, function(values) is.numeric(values) && is.vector(values), logical(1))
-  columns[plain] <- Map(as_numbers, columns[plain], names[plain])
-  columns[!plain] <- table_frame(table_columns(x, which(!plain), names))$columns
-  columns
+refuse_long_search <- function(seconds, columns, size, depth) {
+  counts <- if (is.list(columns)) level_counts(columns) else 0
+  widest <- names(which.max(counts))
+  hours <- signif(max(2, seconds / 3600), 1)
+  time <- if (hours > 9000) "over a year" else sprintf("about %d hours", hours)
+  refuse(c(
+    "An exact search of depth {depth} on {size} rows could take {time}.",
+    i = "Lower {.arg depth}, use fewer covariates, or round them to fewer distinct values.",
+    i = if (max(counts) > 10) "Merge some of the {max(counts)} levels of {.var {widest}}.",
+    i = "Or set {.arg time_limit}, in seconds, for the best tree found in that time."
+  ))
 }
 
-split_columns <- function(tree) {
-  if (is.null(tree$split)) return(integer())
-  c(tree$split$column, split_columns(tree$left), split_columns(tree$right))
-}
-
-# Some columns of a matrix or data frame, as a plain data frame.
-table_columns <- function(x, positions, names) {
-  column <- function(i) plain_column(if (is.matrix(x)) unname(x[, i]) else .subset2(x, i), names[i])
-  list2DF(stats::setNames(lapply(positions, column), names[positions]), nrow = nrow(x))
-}
-
-table_frame <- function(data) {
-  training_frame(lapply(stats::setNames(nm = names(data)), as.name), baseenv(), data)
-}
-
-#' @rdname search_tree
-#' @export
-predict.searched_tree <- function(object, newdata, type = "action", ...) {
-  check_format(object)
-  rlang::check_dots_empty()
-  check_choice(type, c("action", "leaf"))
-  if (missing(newdata)) refuse("{.arg newdata} is needed, because a tree keeps no rows.")
-  names <- covariate_names(newdata, "newdata")
-  if (!object$by_name || is.null(colnames(newdata))) {
-    if (length(names) != length(object$names)) {
-      refuse("{.arg newdata} must have {length(object$names)} column{?s}, not {length(names)}.")
-    }
-    names <- object$names
-  }
-  data <- table_columns(newdata, which(names %in% names(object$specs)), names)
-  x <- prediction_frame(object$specs, data)
-  actions <- rule_actions(object$rule, x)
-  if (type == "action") actions else rule_leaves(object$rule, x)
-}
-
-#' @export
-print.searched_tree <- function(x, ...) {
-  cat(tree_headline(x), "\n", sep = "")
-  cat(sprintf("Total reward on the %d rows searched: %s\n\n", x$size, format(x$value)))
-  labels <- tree_leaf_names(x)
-  cat(sprintf("%d. %s: %s\n", seq_along(labels), leaf_labels(x$rule, x$specs), labels), sep = "")
-  invisible(x)
-}
-
-tree_headline <- function(tree) {
-  proof <- if (tree$exact) "" else " found in the time limit (not proven best)"
-  sprintf("The best tree of depth %d or less%s", tree$depth, proof)
-}
-
-tree_leaf_names <- function(tree) {
-  actions <- leaf_actions(tree$rule)
-  labels <- paste("action", actions)
-  named <- which(nzchar(tree$actions[actions]))
-  replace(labels, named, sprintf("%s (%s)", labels[named], tree$actions[actions][named]))
+# `actions` gives the leaf for each column of the rewards.
+as_tree_rule <- function(tree, x, names, actions) {
+  if (is.null(tree$split)) return(leaf(actions[tree$action]))
+  below <- function(side) as_tree_rule(side, x, names, actions)
+  branch(found_test(tree$split, x, names), below(tree$left), below(tree$right))
 }

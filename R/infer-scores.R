@@ -107,3 +107,63 @@ trend_rate <- function(study, in_arm, group, excluded) {
   model <- fit_learner("light", design, in_arm, weights, study$cluster)
   mean(predict_learner(model, design[group, , drop = FALSE]))
 }
+
+# Confounding that the study's own nuisance models may leave, where propensities are estimated.
+
+# Only the additive learner searches for what both models miss, and estimates the bias that is left.
+# So another learner's bias is taken to be that, plus its distance from the additive scores.
+with_reference_bias <- function(study, scores) {
+  if (study$scores != "dr" || identical(study$learner, "additive")) return(scores)
+  reference <- study_scores(replace(study, "learner", "additive"), debias = TRUE)
+  scores$overlap <- scores$overlap & reference$overlap
+  for (arm in c("control", "treated")) {
+    bias <- paste0(arm, "_bias")
+    scores[[bias]] <- reference[[bias]] + scores$overlap * (scores[[arm]] - reference[[arm]])
+  }
+  scores
+}
+
+# Calls `object` with the reason, and returns TRUE, if no model could adjust for the covariates. A
+# part of a study, as in cross-validation, shares the verdict on the whole.
+objects_to_covariates <- function(study, scores, object) {
+  if (study$scores != "dr" || study_size(study) < nrow(study$x$data)) return(FALSE)
+  columns <- sum(lengths(lapply(new_encoder(study$x), `[[`, "labels")))
+  rows <- min(tabulate(study$treated[has_outcome(study)] + 1, 2))
+  labels <- if (columns <= rows) confounding_labels(study, scores)
+  problem <- if (columns > rows) {
+    c(
+      "There are too many covariates to adjust for, so no interval or certificate would hold.",
+      x = "They make {columns} columns, counting each label, and the smaller arm has {rows} rows.",
+      i = "Keep the likely causes of both arm and outcome, merge labels, or give {.arg propensity}."
+    )
+  } else if (length(labels) > 0) {
+    c(
+      "The values of {.var {labels}} act as labels, and are too rare to adjust for.",
+      x = "Rows that share a value are alike in arm and outcome, but few rows share each.",
+      i = "Merge the values into larger groups, or keep the rows whose value has both arms."
+    )
+  }
+  if (!is.null(problem)) object(problem)
+  !is.null(problem)
+}
+
+# The chance of naming a covariate that confounds nothing.
+false_confounder <- 1e-3
+
+# The numbers with under three rows a value whose values confound the arms. For two rows that share
+# a value, the product of one's arm residual and the other's outcome residual estimates the product
+# of the models' errors there, which is the bias (Robins, Li, Tchetgen and van der Vaart, 2008).
+confounding_labels <- function(study, scores) {
+  arm <- study$treated - scores$propensity
+  terms <- cbind(1, arm, scores$residual, arm * scores$residual)
+  numbers <- frame_columns(study$x, names(Filter(Negate(is_categorical), study$x$specs)))
+  critical <- stats::qnorm(false_confounder / 2 / max(1, length(numbers)), lower.tail = FALSE)
+  names(Filter(function(values) {
+    value <- match(values, unique(values))
+    if (max(value) < length(value) / 3 || max(value) == length(value)) return(FALSE)
+    sums <- cluster_sums(terms, value)
+    sums <- sums[sums[, 1] > 1, , drop = FALSE]
+    products <- (sums[, 2] * sums[, 3] - sums[, 4]) / (sums[, 1] * (sums[, 1] - 1))
+    abs(sum(products)) > critical * sqrt(sum(products^2))
+  }, numbers))
+}
