@@ -5,8 +5,8 @@ r_layers <- list(
   c("evaluate", "simulate"), "report", c("plot", "sql")
 )
 cpp_layers <- list(
-  "common", c("search", "regress", "safety", "sketch", "walk", "effect"),
-  c("confounding", "borrow"), "bindings"
+  "common", c("search", "regress", "safety", "sketch", "walk", "effect", "borrow"),
+  "confounding", "bindings"
 )
 
 # Layers of one rank may not use each other either.

@@ -1,6 +1,6 @@
 #include <RcppArmadillo.h>
 
-#include "bindings_columns.h"
+#include "bindings_convert.h"
 #include "borrow/features.h"
 #include "borrow/objective.h"
 #include "borrow/power_sums.h"
@@ -117,10 +117,10 @@ std::vector<double> feature_index_cpp(const Rcpp::List& features, SEXP slopes) {
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::List power_sums_cpp(const arma::vec& effect, const arma::vec& gap, const arma::vec& scale) {
-  safepolicy::PowerSums sums;
-  for (arma::uword row = 0; row < effect.n_elem; ++row) {
-    sums.add(scale(row) * effect(row), scale(row) * gap(row));
+  if (gap.n_elem != effect.n_elem || scale.n_elem != effect.n_elem) {
+    Rcpp::stop("Each effect needs one gap and one scale.");
   }
+  const safepolicy::PowerSums sums(effect.memptr(), gap.memptr(), scale.memptr(), effect.n_elem);
   return Rcpp::List::create(Rcpp::Named("count") = effect.n_elem,
                             Rcpp::Named("second") = as_numeric(sums.second),
                             Rcpp::Named("third") = as_numeric(sums.third),

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "bindings_columns.h"
+#include "bindings_convert.h"
 #include "effect/heterogeneity.h"
 #include "effect/model.h"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <string>
 
-#include "bindings_columns.h"
+#include "bindings_convert.h"
 #include "confounding/joint.h"
 #include "regress/crowds.h"
 #include "regress/fit.h"
@@ -11,13 +11,16 @@
 namespace {
 
 namespace regress = safepolicy::regress;
+using safepolicy::MatrixView;
+using safepolicy::Rows;
+using safepolicy::Runner;
 
 // Below this many cells of x over all fits, starting threads costs more than it saves.
 constexpr double kLeastThreadedCells = 1e5;
 
 int useful_threads(int threads, double cells) { return cells < kLeastThreadedCells ? 1 : threads; }
 
-regress::MatrixView view(const Rcpp::NumericMatrix& x) {
+MatrixView view(const Rcpp::NumericMatrix& x) {
   return {x.begin(), static_cast<std::size_t>(x.nrow()), static_cast<std::size_t>(x.ncol())};
 }
 
@@ -26,8 +29,8 @@ regress::Data as_data(const Rcpp::NumericMatrix& x, const Rcpp::NumericVector& y
   return {view(x), y.begin(), weights.begin(), cluster.size() > 0 ? cluster.begin() : nullptr};
 }
 
-regress::Rows from_positions(const Rcpp::IntegerVector& positions) {
-  regress::Rows rows(positions.begin(), positions.end());
+Rows from_positions(const Rcpp::IntegerVector& positions) {
+  Rows rows(positions.begin(), positions.end());
   for (std::size_t& row : rows) --row;
   return rows;
 }
@@ -115,7 +118,7 @@ Rcpp::List fit_regression_cpp(const Rcpp::NumericMatrix& x, const Rcpp::NumericV
                               const Rcpp::IntegerVector& training, const std::string& learner,
                               int threads) {
   safepolicy::Monitor monitor(safepolicy::poll_interrupt);
-  const regress::Runner runner{monitor, useful_threads(threads, static_cast<double>(x.size()))};
+  const Runner runner{monitor, useful_threads(threads, static_cast<double>(x.size()))};
   return as_list(regress::fit(as_data(x, y, weights, cluster), from_positions(training),
                               as_form(learner), runner));
 }
@@ -133,17 +136,10 @@ Rcpp::NumericVector cross_predict_regression_cpp(
     const Rcpp::IntegerVector& fold, const std::string& learner, int threads) {
   const double cells = static_cast<double>(training.size()) * x.ncol() * Rcpp::max(fold);
   safepolicy::Monitor monitor(safepolicy::poll_interrupt);
-  const regress::Runner runner{monitor, useful_threads(threads, cells)};
-  Rcpp::NumericVector predictions(x.nrow());
-  double* const out = predictions.begin();
-  const regress::Data data = as_data(x, y, weights, cluster);
-  const regress::Form form = as_form(learner);
-  regress::for_each_fold(
-      as_folds(fold), from_positions(training), runner, [&](const regress::Fold& held_out) {
-        const regress::Model model = regress::fit(data, held_out.training, form, held_out.runner);
-        regress::predict_within_study(model, data, held_out.training, held_out.members, out);
-      });
-  return predictions;
+  const Runner runner{monitor, useful_threads(threads, cells)};
+  return Rcpp::wrap(regress::cross_predict(as_data(x, y, weights, cluster),
+                                           from_positions(training), as_folds(fold),
+                                           as_form(learner), runner));
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -1,11 +1,10 @@
 #include <Rcpp.h>
 
-#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <vector>
 
-#include "bindings_columns.h"
+#include "bindings_convert.h"
 #include "search/half_plane.h"
 #include "search/half_space.h"
 #include "search/quadrant.h"
@@ -27,28 +26,20 @@ struct Problem {
   safepolicy::Constraint constraint;
 };
 
-// Stores the values as integers whose magnitudes total under 2^61, and returns the scale.
-double store(const Rcpp::NumericVector& values, std::int64_t Totals::*field,
-             std::vector<Totals>& rows) {
-  if (values.size() != static_cast<R_xlen_t>(rows.size())) Rcpp::stop("A constraint is too short.");
-  const double total = Rcpp::sum(Rcpp::abs(values));
-  const double scale = total > 0 ? std::ldexp(1, 60 - std::max(std::ilogb(total), -900)) : 1;
-  const double* value = values.begin();
-  for (Totals& row : rows) row.*field = std::llround(*value++ * scale);
-  return scale;
-}
-
 Problem as_problem(const Rcpp::NumericVector& scores, const Rcpp::Nullable<Rcpp::List>& limits) {
   Problem problem;
   problem.rows.reserve(scores.size());
   for (const double score : scores) problem.rows.push_back({static_cast<std::int64_t>(score)});
   if (limits.isNull()) return problem;
   const Rcpp::List list(limits);
-  const double load_scale = store(list["load"], &Totals::load, problem.rows);
-  const double spread_scale = store(list["spread"], &Totals::spread, problem.rows);
-  problem.constraint = {Rcpp::as<double>(list["limit"]) * load_scale,
-                        Rcpp::as<double>(list["slope"]) * load_scale / std::sqrt(spread_scale),
-                        Rcpp::as<double>(list["spread_base"]) * spread_scale};
+  const Rcpp::NumericVector load = list["load"];
+  const Rcpp::NumericVector spread = list["spread"];
+  if (load.size() != scores.size() || spread.size() != scores.size()) {
+    Rcpp::stop("A constraint is too short.");
+  }
+  problem.constraint =
+      safepolicy::quantise_constraint({list["limit"], list["slope"], list["spread_base"]},
+                                      load.begin(), spread.begin(), problem.rows);
   return problem;
 }
 

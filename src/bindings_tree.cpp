@@ -1,4 +1,4 @@
-#include "bindings_columns.h"
+#include "bindings_convert.h"
 #include "search/tree/search.h"
 
 namespace {

@@ -4,12 +4,10 @@
 #include <array>
 #include <cmath>
 
-#include "regress/strips.h"
+#include "common/blocks.h"
 
 namespace safepolicy {
 namespace {
-
-using regress::kBlockRows;
 
 template <typename Total>
 std::array<double, 2> sums_over_units(const Units& units, const Total& total) {
@@ -24,23 +22,22 @@ std::array<double, 2> sums_over_units(const Units& units, const Total& total) {
 }
 
 // Rows past the last are zero.
-void fill_strips(const Features& features, const double* weight, const std::size_t first,
-                 regress::Strips& strips) {
+void fill_blocks(const Features& features, const double* weight, const std::size_t first,
+                 ColumnBlocks& values) {
   const std::size_t count = std::min(kBlockRows, features.design.rows - first);
-  regress::Strip roots{};
+  ColumnBlock roots{};
   for (std::size_t i = 0; i < count; ++i) roots[i] = std::sqrt(weight[first + i]);
   for (std::size_t j = 0; j < features.design.columns; ++j) {
     const auto feature = features.column(j);
-    for (std::size_t i = 0; i < count; ++i) strips[j][i] = roots[i] * feature(first + i);
-    std::fill(strips[j].begin() + count, strips[j].end(), 0);
+    for (std::size_t i = 0; i < count; ++i) values[j][i] = roots[i] * feature(first + i);
+    std::fill(values[j].begin() + count, values[j].end(), 0);
   }
 }
 
 }  // namespace
 
 std::vector<double> feature_sums(const Features& features, const double* offset,
-                                 const double* value, const Units& units,
-                                 const regress::Runner& runner) {
+                                 const double* value, const Units& units, const Runner& runner) {
   std::vector<double> sums(2 * features.design.columns);
   runner.run(features.design.columns, [&](const std::size_t j) {
     runner.monitor.check();
@@ -63,18 +60,18 @@ std::vector<double> feature_sums(const Features& features, const double* offset,
 }
 
 std::vector<double> feature_gram(const Features& features, const double* weight,
-                                 const regress::Runner& runner) {
+                                 const Runner& runner) {
   const std::size_t columns = features.design.columns;
-  const std::size_t width = regress::padded_width(columns);
+  const std::size_t width = padded_width(columns);
   const auto add = [&](const std::size_t first, const std::size_t last, double* const sums) {
-    regress::Strips strips(width);
+    ColumnBlocks values(width);
     for (std::size_t block = first; block < last; ++block) {
-      fill_strips(features, weight, block * kBlockRows, strips);
-      regress::add_cross_products(strips, strips, sums);
+      fill_blocks(features, weight, block * kBlockRows, values);
+      add_cross_products(values, values, sums);
     }
   };
   const std::size_t blocks = (features.design.rows + kBlockRows - 1) / kBlockRows;
-  const std::vector<double> lower = regress::sum_over_blocks(blocks, width * width, runner, add);
+  const std::vector<double> lower = sum_over_blocks(blocks, width * width, runner, add);
   std::vector<double> gram(columns * columns);
   for (std::size_t k = 0; k < columns; ++k) {
     for (std::size_t j = k; j < columns; ++j) {

@@ -5,14 +5,14 @@
 #include <cstddef>
 #include <vector>
 
-#include "regress/model.h"
-#include "regress/runner.h"
+#include "common/matrix.h"
+#include "common/runner.h"
 
 namespace safepolicy {
 
 // A view of encoded covariates, with each column's centre and spread.
 struct Features {
-  regress::MatrixView design;
+  MatrixView design;
   const double* centre;
   const double* spread;  // Infinite for a constant column, which then reads as zero.
 
@@ -33,12 +33,11 @@ struct Units {
 // For each feature z in turn, two sums over units: of multiplier * sum(value * (z - offset)), and
 // of its square.
 std::vector<double> feature_sums(const Features& features, const double* offset,
-                                 const double* value, const Units& units,
-                                 const regress::Runner& runner);
+                                 const double* value, const Units& units, const Runner& runner);
 
 // The square matrix sum(weight * z z'), for weights of zero or more.
 std::vector<double> feature_gram(const Features& features, const double* weight,
-                                 const regress::Runner& runner);
+                                 const Runner& runner);
 
 // z'slopes at each row. Equal rows give equal numbers.
 std::vector<double> feature_index(const Features& features, const double* slopes);

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "borrow/features.h"
-#include "search/monitor.h"
+#include "common/monitor.h"
 
 namespace safepolicy {
 

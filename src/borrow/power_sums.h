@@ -3,6 +3,7 @@
 #define SAFEPOLICY_BORROW_POWER_SUMS_H
 
 #include <array>
+#include <cstddef>
 
 namespace safepolicy {
 
@@ -11,6 +12,10 @@ struct PowerSums {
   std::array<double, 3> second{};
   std::array<double, 4> third{};
   std::array<double, 5> fourth{};
+
+  PowerSums(const double* e, const double* g, const double* scale, const std::size_t size) {
+    for (std::size_t i = 0; i < size; ++i) add(scale[i] * e[i], scale[i] * g[i]);
+  }
 
   void add(const double e, const double g) {
     const double ee = e * e;

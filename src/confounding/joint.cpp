@@ -83,7 +83,7 @@ Values jackknife_covariance(const std::vector<Predictions>& fits, std::size_t ar
 
 JointFits cross_fit_jointly(const regress::Data& data, const Sources& sources,
                             const double* treated, const regress::Folds& folds, bool debias,
-                            const regress::Runner& runner) {
+                            const Runner& runner) {
   JointFits joint;
   joint.predictions.fill(Values(data.x.rows));
   std::vector<Predictions> kept(debias ? std::min(folds.count, kMaxJackknifed) : 0);
@@ -102,7 +102,7 @@ JointFits cross_fit_jointly(const regress::Data& data, const Sources& sources,
     }
     if (fold.index < kept.size()) kept[fold.index] = models.predictions();
   };
-  regress::for_each_fold(folds, regress::first_indices(data.x.rows), runner, fit_without);
+  regress::for_each_fold(folds, first_indices(data.x.rows), runner, fit_without);
   for (std::size_t arm = 0; debias && arm < 2; ++arm) {
     joint.covariances[arm] = jackknife_covariance(kept, arm, folds.count);
   }

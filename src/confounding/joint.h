@@ -19,7 +19,7 @@ struct JointFits {
 // All weights must be positive. Only a fit that is asked to `debias` has covariances.
 JointFits cross_fit_jointly(const regress::Data& data, const Sources& sources,
                             const double* treated, const regress::Folds& folds, bool debias,
-                            const regress::Runner& runner);
+                            const Runner& runner);
 
 }  // namespace safepolicy::confounding
 

@@ -95,8 +95,8 @@ std::vector<const Levels*> differing(const std::vector<const Levels*>& columns,
 
 }  // namespace
 
-std::vector<Levels> repeated_values(const regress::MatrixView& x, const Sources& sources,
-                                    const regress::Runner& runner) {
+std::vector<Levels> repeated_values(const MatrixView& x, const Sources& sources,
+                                    const Runner& runner) {
   std::vector<Levels> columns(x.columns);
   runner.run(x.columns, [&](std::size_t j) {
     if (sources[j] == j) columns[j] = number_levels(x.column(j), x.rows);

@@ -16,8 +16,8 @@ struct Levels {
 };
 
 // The levels of each column, other than a zoom, that has more than two values and repeats them.
-std::vector<Levels> repeated_values(const regress::MatrixView& x, const Sources& sources,
-                                    const regress::Runner& runner);
+std::vector<Levels> repeated_values(const MatrixView& x, const Sources& sources,
+                                    const Runner& runner);
 
 // Searches those of the columns, which must outlive it, that can have fixed effects in one fold.
 class LevelSearch {

@@ -31,7 +31,7 @@ void add_importance(const Model& model, Values& importance) {
 
 // A column and its zooms share one effect, so the first of them is credited with all of it.
 std::vector<std::size_t> ranked_columns(const Values& importance, const Sources& sources) {
-  std::vector<std::size_t> columns = regress::first_indices(sources.size());
+  std::vector<std::size_t> columns = first_indices(sources.size());
   std::vector<std::size_t> first = columns;
   Values totals(sources.size());
   for (const std::size_t j : columns) {
@@ -48,7 +48,7 @@ std::vector<std::size_t> ranked_columns(const Values& importance, const Sources&
 
 // A feature can be nearly collinear with the covariates on one arm's rows. The large slopes that
 // cancel there do not cancel on a row unlike them, which is better left at its earlier prediction.
-void temper_changes(const Values& earlier, const regress::Rows& training, Values& predictions) {
+void temper_changes(const Values& earlier, const Rows& training, Values& predictions) {
   double largest = 0;
   for (const std::size_t i : training)
     largest = std::max(largest, std::abs(predictions[i] - earlier[i]));
@@ -59,8 +59,8 @@ void temper_changes(const Values& earlier, const regress::Rows& training, Values
 
 }  // namespace
 
-Models::Models(const regress::Data& data, const double* treated, const regress::Rows& training,
-               const regress::Runner& runner)
+Models::Models(const regress::Data& data, const double* treated, const Rows& training,
+               const Runner& runner)
     : data_(data), treated_(treated), runner_(runner) {
   rows_[kPropensity] = training;
   for (const std::size_t row : training) rows_[treated[row] == 1 ? 1 : 0].push_back(row);
@@ -130,7 +130,7 @@ regress::Data Models::with_target(const double* y) const {
 }
 
 void Models::refit() {
-  const regress::Rows all = regress::first_indices(data_.x.rows);
+  const Rows all = first_indices(data_.x.rows);
   for (std::size_t k = 0; k < models_.size(); ++k) {
     const double* y = k == kPropensity ? treated_ : data_.y;
     models_[k] = regress::fit(with_target(y), rows_[k], Form::kAdditive, runner_);

@@ -23,8 +23,8 @@ struct Residuals {
 
 class Models {
  public:
-  Models(const regress::Data& data, const double* treated, const regress::Rows& training,
-         const regress::Runner& runner);
+  Models(const regress::Data& data, const double* treated, const Rows& training,
+         const Runner& runner);
 
   // Fits all three again, with these further covariates.
   void add_covariates(Features features);
@@ -50,8 +50,8 @@ class Models {
 
   regress::Data data_;  // With the features as further columns.
   const double* treated_;
-  const regress::Runner& runner_;
-  std::array<regress::Rows, 3> rows_;
+  const Runner& runner_;
+  std::array<Rows, 3> rows_;
   std::array<double, 2> design_effects_{1, 1};
   Features features_;
   std::array<regress::Model, 3> models_;

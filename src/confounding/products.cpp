@@ -1,14 +1,10 @@
 #include <algorithm>
 
+#include "common/blocks.h"
 #include "confounding/patterns.h"
-#include "regress/strips.h"
 
 namespace safepolicy::confounding {
 namespace {
-
-using regress::kBlockRows;
-using regress::Strip;
-using regress::Strips;
 
 constexpr std::size_t kMaxProducts = 8;
 
@@ -23,20 +19,20 @@ class ThirdMoments {
  public:
   explicit ThirdMoments(std::size_t factors) {
     for (std::size_t j = 0; j < factors; ++j) {
-      const std::size_t width = regress::padded_width(j + 1);
+      const std::size_t width = padded_width(j + 1);
       weighted_.emplace_back(width);
       sums_.emplace_back(width * width);
     }
   }
 
-  void add(const Strips& factors, const Strip& weights) {
-    Strip leading;
+  void add(const ColumnBlocks& factors, const ColumnBlock& weights) {
+    ColumnBlock leading;
     for (std::size_t j = 1; j < sums_.size(); ++j) {
-      regress::multiply(factors[j].data(), weights.data(), leading.data());
+      multiply(factors[j].data(), weights.data(), leading.data());
       for (std::size_t k = 0; k <= j; ++k) {
-        regress::multiply(factors[k].data(), leading.data(), weighted_[j][k].data());
+        multiply(factors[k].data(), leading.data(), weighted_[j][k].data());
       }
-      regress::add_cross_products(weighted_[j], factors, sums_[j].data());
+      add_cross_products(weighted_[j], factors, sums_[j].data());
     }
   }
 
@@ -45,19 +41,19 @@ class ThirdMoments {
   }
 
  private:
-  std::vector<Strips> weighted_;
+  std::vector<ColumnBlocks> weighted_;
   std::vector<Values> sums_;
 };
 
 // The moments of the residuals' sum, of their difference, and, in the squares, of their variance.
 std::vector<ThirdMoments> evidence_moments(const Features& z, const Misfit& misfit) {
   std::vector<ThirdMoments> moments(3, ThirdMoments(z.size() + 1));
-  Strips factors(regress::padded_width(z.size() + 1));
+  ColumnBlocks factors(padded_width(z.size() + 1));
   factors[0].fill(1);
-  Strips squares = factors;
+  ColumnBlocks squares = factors;
   for (std::size_t first = 0; first < misfit.rows.size(); first += kBlockRows) {
     const std::size_t count = std::min(kBlockRows, misfit.rows.size() - first);
-    std::array<Strip, 3> weights{};
+    std::array<ColumnBlock, 3> weights{};
     for (std::size_t i = 0; i < count; ++i) {
       const Evidence& row = misfit.rows[first + i];
       weights[0][i] = row.sums[0];
@@ -66,7 +62,7 @@ std::vector<ThirdMoments> evidence_moments(const Features& z, const Misfit& misf
     }
     for (std::size_t j = 1; j <= z.size(); ++j) {
       std::copy_n(&z[j - 1][first], count, factors[j].begin());
-      regress::multiply(factors[j].data(), factors[j].data(), squares[j].data());
+      multiply(factors[j].data(), factors[j].data(), squares[j].data());
     }
     for (std::size_t k = 0; k < 3; ++k) moments[k].add(k < 2 ? factors : squares, weights[k]);
   }

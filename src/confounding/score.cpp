@@ -3,17 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
+#include "common/blocks.h"
+#include "common/matrix.h"
 #include "confounding/patterns.h"
 #include "regress/histogram.h"
-#include "regress/model.h"
-#include "regress/strips.h"
 
 namespace safepolicy::confounding {
 namespace {
-
-using regress::kBlockRows;
-using regress::Strip;
-using regress::Strips;
 
 constexpr int kSteps = 8;
 constexpr int kTrialSteps = 2;      // A score that is not half way to passing by then is given up.
@@ -50,8 +46,8 @@ Threshold likeliest_threshold(const Values& score, const Misfit& misfit) {
   return best;
 }
 
-regress::Rows rows_near(const Values& score, double cut, double band, const Misfit& misfit) {
-  regress::Rows rows(score.size() + 1);
+Rows rows_near(const Values& score, double cut, double band, const Misfit& misfit) {
+  Rows rows(score.size() + 1);
   std::size_t count = 0;
   for (std::size_t row = 0; row < score.size(); ++row) {
     rows[count] = row;
@@ -66,14 +62,14 @@ regress::Rows rows_near(const Values& score, double cut, double band, const Misf
 arma::vec local_slopes(const Values& score, const Threshold& threshold, double band,
                        const Features& z, const Misfit& misfit) {
   const std::size_t size = z.size() + 2;
-  const std::size_t width = regress::padded_width(size + 1);  // The residuals ride along.
-  Strips columns(width);
-  Strips weighted(width);
+  const std::size_t width = padded_width(size + 1);  // The residuals ride along.
+  ColumnBlocks columns(width);
+  ColumnBlocks weighted(width);
   arma::mat sums(width, width, arma::fill::eye);  // The identity is a slight ridge.
-  const regress::Rows rows = rows_near(score, threshold.cut, band, misfit);
+  const Rows rows = rows_near(score, threshold.cut, band, misfit);
   for (std::size_t first = 0; first < rows.size(); first += kBlockRows) {
     const std::size_t count = std::min(kBlockRows, rows.size() - first);
-    Strip weights{};
+    ColumnBlock weights{};
     weighted[size].fill(0);
     for (std::size_t i = 0; i < count; ++i) {
       const std::size_t row = rows[first + i];
@@ -86,13 +82,13 @@ arma::vec local_slopes(const Values& score, const Threshold& threshold, double b
       for (std::size_t j = 0; j < z.size(); ++j) columns[j + 2][i] = z[j][row];
     }
     for (std::size_t j = 0; j < size; ++j) {
-      regress::multiply(columns[j].data(), weights.data(), weighted[j].data());
+      multiply(columns[j].data(), weights.data(), weighted[j].data());
     }
-    regress::add_cross_products(weighted, columns, sums.memptr());
+    add_cross_products(weighted, columns, sums.memptr());
   }
   const arma::span terms(0, size - 1);
   arma::vec slopes;
-  const std::lock_guard lock(regress::blas_mutex);
+  const std::lock_guard lock(blas_mutex);
   if (!arma::solve(slopes, arma::symmatl(sums(terms, terms)), sums(size, terms).t()))
     slopes.zeros(size);
   slopes[1] /= band;

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "search/column.h"
+#include "common/column.h"
 
 namespace safepolicy::effect {
 

@@ -4,10 +4,10 @@
 #include <functional>
 #include <vector>
 
+#include "common/column.h"
+#include "common/monitor.h"
 #include "effect/grid.h"
 #include "effect/terms.h"
-#include "search/column.h"
-#include "search/monitor.h"
 
 namespace safepolicy::effect {
 

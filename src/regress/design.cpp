@@ -52,9 +52,9 @@ std::size_t Design::find(const Term& term) const {
   return found - terms.begin();
 }
 
-void Design::evaluate(std::size_t block, Strips& columns, Strip& link) const {
-  Strip first;
-  Strip second;
+void Design::evaluate(std::size_t block, ColumnBlocks& columns, ColumnBlock& link) const {
+  ColumnBlock first;
+  ColumnBlock second;
   std::array<std::uint8_t, kBlockRows> segments{};
   const SplineBasis* located = nullptr;
   columns[0].fill(1);

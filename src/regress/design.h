@@ -6,9 +6,9 @@
 #include <cstdint>
 #include <vector>
 
+#include "common/blocks.h"
 #include "regress/model.h"
 #include "regress/sample.h"
-#include "regress/strips.h"
 
 namespace safepolicy::regress {
 
@@ -34,7 +34,7 @@ struct Design {
   std::size_t find(const Term& term) const;
   bool has(const Term& term) const { return find(term) < terms.size(); }
   // Evaluates each term, and the linear predictor, on a block of rows.
-  void evaluate(std::size_t block, Strips& columns, Strip& link) const;
+  void evaluate(std::size_t block, ColumnBlocks& columns, ColumnBlock& link) const;
   Model model() const;
 
   const Sample& sample;

@@ -84,4 +84,14 @@ void for_each_fold(const Folds& folds, const Rows& training, const Runner& runne
   });
 }
 
+std::vector<double> cross_predict(const Data& data, const Rows& training, const Folds& folds,
+                                  Form form, const Runner& runner) {
+  std::vector<double> predictions(data.x.rows);
+  for_each_fold(folds, training, runner, [&](const Fold& fold) {
+    predict_within_study(fit(data, fold.training, form, fold.runner), data, fold.training,
+                         fold.members, predictions.data());
+  });
+  return predictions;
+}
+
 }  // namespace safepolicy::regress

@@ -6,8 +6,8 @@
 #include <cstdint>
 #include <functional>
 
+#include "common/runner.h"
 #include "regress/model.h"
-#include "regress/runner.h"
 #include "regress/sample.h"
 
 namespace safepolicy::regress {
@@ -44,6 +44,10 @@ struct Fold {
 // Calls `task` for each fold. The calls share the threads, so they must be independent.
 void for_each_fold(const Folds& folds, const Rows& training, const Runner& runner,
                    const std::function<void(const Fold&)>& task);
+
+// For every row, the prediction of a fit to the `training` rows of the other folds.
+std::vector<double> cross_predict(const Data& data, const Rows& training, const Folds& folds,
+                                  Form form, const Runner& runner);
 
 }  // namespace safepolicy::regress
 

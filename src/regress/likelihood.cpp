@@ -7,8 +7,8 @@ namespace {
 
 // These two write each row's weighted residual and variance, and return the block's deviance.
 
-double gaussian_block(const double* y, const double* weights, const Strip& link, Strip& residuals,
-                      Strip& variances) {
+double gaussian_block(const double* y, const double* weights, const ColumnBlock& link,
+                      ColumnBlock& residuals, ColumnBlock& variances) {
   double deviance = 0;
   for (std::size_t i = 0; i < kBlockRows; ++i) {
     const double error = y[i] - link[i];
@@ -19,9 +19,9 @@ double gaussian_block(const double* y, const double* weights, const Strip& link,
   return deviance;
 }
 
-double logistic_block(const double* y, const double* weights, const Strip& link, Strip& residuals,
-                      Strip& variances) {
-  Strip odds;  // Of the outcome not seen, against the one seen.
+double logistic_block(const double* y, const double* weights, const ColumnBlock& link,
+                      ColumnBlock& residuals, ColumnBlock& variances) {
+  ColumnBlock odds;  // Of the outcome not seen, against the one seen.
   for (std::size_t i = 0; i < kBlockRows; ++i) {
     odds[i] = std::exp(std::min((1 - 2 * y[i]) * link[i], 200.0));
   }
@@ -41,9 +41,9 @@ double logistic_block(const double* y, const double* weights, const Strip& link,
   return deviance;
 }
 
-double evaluate_block(const Design& design, std::size_t block, Strips& columns, Strip& residuals,
-                      Strip& variances) {
-  Strip link;
+double evaluate_block(const Design& design, std::size_t block, ColumnBlocks& columns,
+                      ColumnBlock& residuals, ColumnBlock& variances) {
+  ColumnBlock link;
   design.evaluate(block, columns, link);
   const Sample& sample = design.sample;
   const std::size_t row = block * kBlockRows;
@@ -58,9 +58,9 @@ Expansion expand_deviance(const Design& design, const Runner& runner) {
   // The residuals ride along as one more weighted column, whose cross products are the score.
   const std::size_t width = padded_width(size + 1);
   const auto add_blocks = [&](std::size_t first, std::size_t last, double* sums) {
-    Strips columns(width);
-    Strips weighted(width);
-    Strip variances;
+    ColumnBlocks columns(width);
+    ColumnBlocks weighted(width);
+    ColumnBlock variances;
     for (std::size_t block = first; block < last; ++block) {
       sums[width * width] += evaluate_block(design, block, columns, weighted[size], variances);
       for (std::size_t t = 0; t < size; ++t) {
@@ -86,9 +86,9 @@ Expansion expand_deviance(const Design& design, const Runner& runner) {
 std::vector<double> weighted_residuals(const Design& design, const Runner& runner) {
   std::vector<double> all(design.sample.y.size());
   const auto write_blocks = [&](std::size_t first, std::size_t last, double*) {
-    Strips columns(design.terms.size());
-    Strip residuals;
-    Strip variances;
+    ColumnBlocks columns(design.terms.size());
+    ColumnBlock residuals;
+    ColumnBlock variances;
     for (std::size_t block = first; block < last; ++block) {
       evaluate_block(design, block, columns, residuals, variances);
       std::copy(residuals.begin(), residuals.end(), &all[block * kBlockRows]);

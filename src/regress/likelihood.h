@@ -5,8 +5,8 @@
 
 #include <vector>
 
+#include "common/runner.h"
 #include "regress/design.h"
-#include "regress/runner.h"
 
 namespace safepolicy::regress {
 

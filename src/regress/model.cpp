@@ -1,17 +1,10 @@
 #include "regress/model.h"
 
 #include <cmath>
-#include <numeric>
 
-#include "regress/strips.h"
+#include "common/blocks.h"
 
 namespace safepolicy::regress {
-
-std::vector<std::size_t> first_indices(std::size_t count) {
-  std::vector<std::size_t> indices(count);
-  std::iota(indices.begin(), indices.end(), 0);
-  return indices;
-}
 
 double Curve::operator()(double z) const {
   z = std::min(std::max(z, knots.front()), knots.back());
@@ -27,9 +20,9 @@ double Curve::operator()(double z) const {
 namespace {
 
 // Term by term, on a block of rows that stays in cache.
-Strip links(const Model& model, const MatrixView& x, const std::size_t* rows, std::size_t count,
-            Strips& z) {
-  Strip link;
+ColumnBlock links(const Model& model, const MatrixView& x, const std::size_t* rows,
+                  std::size_t count, ColumnBlocks& z) {
+  ColumnBlock link;
   link.fill(model.intercept);
   for (std::size_t j = 0; j < z.size(); ++j) {
     const double* column = x.column(j);
@@ -53,10 +46,10 @@ Strip links(const Model& model, const MatrixView& x, const std::size_t* rows, st
 
 void predict(const Model& model, const MatrixView& x, const Rows& rows, bool log_odds,
              double* out) {
-  Strips z(model.scalings.size());
+  ColumnBlocks z(model.scalings.size());
   for (std::size_t first = 0; first < rows.size(); first += kBlockRows) {
     const std::size_t count = std::min(kBlockRows, rows.size() - first);
-    const Strip link = links(model, x, &rows[first], count, z);
+    const ColumnBlock link = links(model, x, &rows[first], count, z);
     for (std::size_t i = 0; i < count; ++i) {
       const double mean = model.logistic ? 1 / (1 + std::exp(-link[i])) : link[i];
       out[rows[first + i]] =

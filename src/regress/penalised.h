@@ -1,8 +1,8 @@
 #ifndef SAFEPOLICY_REGRESS_PENALISED_H_
 #define SAFEPOLICY_REGRESS_PENALISED_H_
 
+#include "common/runner.h"
 #include "regress/design.h"
-#include "regress/runner.h"
 
 namespace safepolicy::regress {
 

@@ -211,7 +211,7 @@ Ramp Sample::ramp(const Factor& factor) const {
           factor.part == Factor::kStep ? step : covariates[factor.column].parts[factor.part]};
 }
 
-void Sample::evaluate(const Factor& factor, std::size_t block, Strip& out) const {
+void Sample::evaluate(const Factor& factor, std::size_t block, ColumnBlock& out) const {
   const double* z = &covariates[factor.column].z[block * kBlockRows];
   // The processor cannot follow so many columns by itself, so ask for this one's next block.
   if (block + 1 < blocks()) {

@@ -5,10 +5,10 @@
 
 #include <vector>
 
+#include "common/blocks.h"
+#include "common/runner.h"
 #include "regress/model.h"
-#include "regress/runner.h"
 #include "regress/spline.h"
-#include "regress/strips.h"
 
 namespace safepolicy::regress {
 
@@ -44,7 +44,7 @@ struct Sample {
 
   std::size_t blocks() const { return y.size() / kBlockRows; }
   Ramp ramp(const Factor& factor) const;
-  void evaluate(const Factor& factor, std::size_t block, Strip& out) const;
+  void evaluate(const Factor& factor, std::size_t block, ColumnBlock& out) const;
 
   std::size_t size;
   bool logistic = false;

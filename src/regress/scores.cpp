@@ -89,7 +89,7 @@ std::vector<double> ScoreTests::products(const std::vector<Factor>& factors,
   const std::size_t count = factors.size();
   const std::size_t width = padded_width(count);
   const auto add_blocks = [&](std::size_t first, std::size_t last, double* sums) {
-    Strips z(width), rz(width), zz(width), rrzz(width);
+    ColumnBlocks z(width), rz(width), zz(width), rrzz(width);
     for (std::size_t block = first; block < last; ++block) {
       for (std::size_t j = 0; j < count; ++j) {
         sample_.evaluate(factors[j], block, z[j]);

@@ -7,7 +7,7 @@
 
 #include <vector>
 
-#include "regress/runner.h"
+#include "common/runner.h"
 #include "regress/sample.h"
 
 namespace safepolicy::regress {

@@ -3,8 +3,8 @@
 #ifndef SAFEPOLICY_REGRESS_SCREEN_H_
 #define SAFEPOLICY_REGRESS_SCREEN_H_
 
+#include "common/runner.h"
 #include "regress/design.h"
-#include "regress/runner.h"
 #include "regress/scores.h"
 
 namespace safepolicy::regress {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "search/column.h"
+#include "common/column.h"
 #include "search/split.h"
 
 namespace safepolicy {

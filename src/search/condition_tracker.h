@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "search/column.h"
+#include "common/column.h"
 #include "search/condition.h"
 
 namespace safepolicy {

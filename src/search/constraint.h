@@ -2,6 +2,7 @@
 #define SAFEPOLICY_SEARCH_CONSTRAINT_H
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <limits>
 #include <vector>
@@ -48,6 +49,23 @@ struct Constraint {
     return excess * excess <= slope * slope * (spread_base + static_cast<double>(totals.spread));
   }
 };
+
+// Stores each row's terms of a constraint as integers, and returns the constraint in their units.
+inline Constraint quantise_constraint(const Constraint& given, const double* load,
+                                      const double* spread, std::vector<Totals>& rows) {
+  // The magnitudes then total under 2^61.
+  const auto store = [&rows](const double* values, std::int64_t Totals::*const field) {
+    double total = 0;
+    for (std::size_t i = 0; i < rows.size(); ++i) total += std::abs(values[i]);
+    const double scale = total > 0 ? std::ldexp(1, 60 - std::max(std::ilogb(total), -900)) : 1;
+    for (Totals& row : rows) row.*field = std::llround(*values++ * scale);
+    return scale;
+  };
+  const double load_scale = store(load, &Totals::load);
+  const double spread_scale = store(spread, &Totals::spread);
+  return {given.limit * load_scale, given.slope * load_scale / std::sqrt(spread_scale),
+          given.spread_base * spread_scale};
+}
 
 // A Lagrangian bound: no allowed rule scores more than the sum of these over its rows plus
 // `offset`.

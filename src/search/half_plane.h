@@ -6,8 +6,8 @@
 #include <optional>
 #include <vector>
 
+#include "common/monitor.h"
 #include "search/constraint.h"
-#include "search/monitor.h"
 
 namespace safepolicy {
 

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "search/monitor.h"
+#include "common/monitor.h"
 
 namespace safepolicy {
 

@@ -3,9 +3,9 @@
 
 #include <vector>
 
-#include "search/column.h"
+#include "common/column.h"
+#include "common/monitor.h"
 #include "search/condition.h"
-#include "search/monitor.h"
 
 namespace safepolicy {
 

@@ -11,8 +11,8 @@
 #include <utility>
 #include <vector>
 
+#include "common/monitor.h"
 #include "search/constraint.h"
-#include "search/monitor.h"
 #include "search/shared_score.h"
 
 namespace safepolicy {

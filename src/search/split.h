@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "search/column.h"
+#include "common/column.h"
 
 namespace safepolicy {
 

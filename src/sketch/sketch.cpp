@@ -7,17 +7,11 @@
 #include <numeric>
 #include <unordered_map>
 
+#include "common/hash.h"
+
 namespace safepolicy::sketch {
 
 namespace {
-
-// The output function of SplitMix64.
-std::uint64_t mix(std::uint64_t bits) {
-  bits += 0x9e3779b97f4a7c15U;
-  bits = (bits ^ (bits >> 30U)) * 0xbf58476d1ce4e5b9U;
-  bits = (bits ^ (bits >> 27U)) * 0x94d049bb133111ebU;
-  return bits ^ (bits >> 31U);
-}
 
 // The grid is offset so that round numbers do not lie on the edges of its cells.
 std::uint64_t cell_bits(double value, double step) {

@@ -105,6 +105,21 @@ class Walker {
 
 }  // namespace
 
+void link_nodes(std::vector<Node>& nodes) {
+  std::vector<int> open;  // branches whose `no` side is still to come
+  int leaves = 0;
+  for (int index = 0; index < static_cast<int>(nodes.size()); ++index) {
+    if (nodes[index].leaf == 0) {
+      open.push_back(index);
+      continue;
+    }
+    nodes[index].leaf = ++leaves;
+    if (open.empty()) return;
+    nodes[open.back()].no = index + 1;
+    open.pop_back();
+  }
+}
+
 std::vector<std::vector<int>> walk_rule(const std::vector<Node>& nodes, const int* rows, int size,
                                         int* leaves) {
   return Walker(nodes, rows, leaves).walk(size);

@@ -26,6 +26,9 @@ struct Node {
   bool ties_hold = false;
 };
 
+// Numbers the leaves, which come with any `leaf` but 0, and sets the `no` of each branch.
+void link_nodes(std::vector<Node>& nodes);
+
 // Sends `size` rows down a rule and writes each one's leaf. They are the columns' first rows, or
 // those that `rows` lists. Returns, for each branch, the positions of those that stopped there.
 // Rows and positions count from 1.

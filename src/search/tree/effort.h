@@ -1,7 +1,7 @@
 #ifndef SAFEPOLICY_SEARCH_TREE_EFFORT_H
 #define SAFEPOLICY_SEARCH_TREE_EFFORT_H
 
-#include "search/monitor.h"
+#include "common/monitor.h"
 
 namespace safepolicy::tree {
 

@@ -5,7 +5,7 @@
 #include <limits>
 #include <vector>
 
-#include "search/column.h"
+#include "common/column.h"
 
 namespace safepolicy::tree {
 

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "search/monitor.h"
+#include "common/monitor.h"
 #include "search/tree/cut.h"
 
 namespace safepolicy::tree {

@@ -1,7 +1,7 @@
 #ifndef SAFEPOLICY_SEARCH_TREE_SCREEN_PAIRS_H
 #define SAFEPOLICY_SEARCH_TREE_SCREEN_PAIRS_H
 
-#include "search/monitor.h"
+#include "common/monitor.h"
 #include "search/tree/incumbent.h"
 
 namespace safepolicy::tree {

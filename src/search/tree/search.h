@@ -18,8 +18,8 @@
 
 #include <vector>
 
-#include "search/column.h"
-#include "search/monitor.h"
+#include "common/column.h"
+#include "common/monitor.h"
 #include "search/split.h"
 
 namespace safepolicy::tree {

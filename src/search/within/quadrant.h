@@ -4,10 +4,10 @@
 #include <cstdint>
 #include <vector>
 
-#include "search/column.h"
+#include "common/column.h"
+#include "common/monitor.h"
 #include "search/condition.h"
 #include "search/constraint.h"
-#include "search/monitor.h"
 
 namespace safepolicy {
 

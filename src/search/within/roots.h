@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "search/column.h"
-#include "search/monitor.h"
+#include "common/column.h"
+#include "common/monitor.h"
 #include "search/tree/cut.h"
 
 namespace safepolicy {

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "search/column.h"
+#include "common/column.h"
 #include "search/condition.h"
 #include "search/condition_tracker.h"
 #include "search/constraint.h"

@@ -1,12 +1,12 @@
-#ifndef SAFEPOLICY_REGRESS_RUNNER_H_
-#define SAFEPOLICY_REGRESS_RUNNER_H_
+#ifndef SAFEPOLICY_COMMON_RUNNER_H
+#define SAFEPOLICY_COMMON_RUNNER_H
 
 #include <cstddef>
 #include <mutex>
 
-#include "search/monitor.h"
+#include "common/monitor.h"
 
-namespace safepolicy::regress {
+namespace safepolicy {
 
 // A task holds this while it uses Armadillo. Some builds of BLAS and LAPACK, such as the serial
 // OpenBLAS, give wrong answers when two threads call them at once.
@@ -24,6 +24,6 @@ struct Runner {
   }
 };
 
-}  // namespace safepolicy::regress
+}  // namespace safepolicy
 
-#endif  // SAFEPOLICY_REGRESS_RUNNER_H_
+#endif  // SAFEPOLICY_COMMON_RUNNER_H

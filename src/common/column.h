@@ -1,11 +1,11 @@
-#ifndef SAFEPOLICY_SEARCH_COLUMN_H
-#define SAFEPOLICY_SEARCH_COLUMN_H
+#ifndef SAFEPOLICY_COMMON_COLUMN_H
+#define SAFEPOLICY_COMMON_COLUMN_H
 
 #include <cstdint>
 #include <limits>
 #include <vector>
 
-#include "search/monitor.h"
+#include "common/monitor.h"
 
 namespace safepolicy {
 

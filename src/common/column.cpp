@@ -1,4 +1,4 @@
-#include "search/column.h"
+#include "common/column.h"
 
 #include <algorithm>
 #include <array>

@@ -1,9 +1,9 @@
-#include "regress/strips.h"
+#include "common/blocks.h"
 
 #include <algorithm>
 #include <cstring>
 
-namespace safepolicy::regress {
+namespace safepolicy {
 namespace {
 
 constexpr std::size_t kTile = 3;  // Nine running sums and their operands fit in 16 registers.
@@ -12,16 +12,16 @@ constexpr std::size_t kBlocksPerPoll = 32;
 
 using Lanes = double __attribute__((vector_size(2 * sizeof(double))));
 
-Lanes load(const Strip& strip, std::size_t row) {
+Lanes load(const ColumnBlock& block, std::size_t row) {
   Lanes lanes;
-  std::memcpy(&lanes, &strip[row], sizeof lanes);
+  std::memcpy(&lanes, &block[row], sizeof lanes);
   return lanes;
 }
 
 struct TileColumn {
   Lanes top{}, middle{}, bottom{};
 
-  void add(const Strip* a, std::size_t row, Lanes b) {
+  void add(const ColumnBlock* a, std::size_t row, Lanes b) {
     top += load(a[0], row) * b;
     middle += load(a[1], row) * b;
     bottom += load(a[2], row) * b;
@@ -34,7 +34,7 @@ struct TileColumn {
   }
 };
 
-void add_tile(const Strip* a, const Strip* b, std::size_t stride, double* sums) {
+void add_tile(const ColumnBlock* a, const ColumnBlock* b, std::size_t stride, double* sums) {
   TileColumn left, centre, right;
   for (std::size_t row = 0; row < kBlockRows; row += 2) {
     left.add(a, row, load(b[0], row));
@@ -50,7 +50,7 @@ void add_tile(const Strip* a, const Strip* b, std::size_t stride, double* sums) 
 
 std::size_t padded_width(std::size_t columns) { return (columns + kTile - 1) / kTile * kTile; }
 
-void add_cross_products(const Strips& a, const Strips& b, double* sums) {
+void add_cross_products(const ColumnBlocks& a, const ColumnBlocks& b, double* sums) {
   const std::size_t width = a.size();
   for (std::size_t k = 0; k < width; k += kTile) {
     for (std::size_t j = k; j < width; j += kTile) {
@@ -77,4 +77,4 @@ std::vector<double> sum_over_blocks(std::size_t blocks, std::size_t size, const 
   return std::move(sums[0]);
 }
 
-}  // namespace safepolicy::regress
+}  // namespace safepolicy

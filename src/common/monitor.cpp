@@ -1,4 +1,4 @@
-#include "search/monitor.h"
+#include "common/monitor.h"
 
 #include <algorithm>
 #include <exception>

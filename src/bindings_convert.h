@@ -1,13 +1,13 @@
-#ifndef SAFEPOLICY_BINDINGS_COLUMNS_H
-#define SAFEPOLICY_BINDINGS_COLUMNS_H
+#ifndef SAFEPOLICY_BINDINGS_CONVERT_H
+#define SAFEPOLICY_BINDINGS_CONVERT_H
 
 #include <Rcpp.h>
 
 #include <algorithm>
 #include <vector>
 
-#include "search/column.h"
-#include "search/monitor.h"
+#include "common/column.h"
+#include "common/monitor.h"
 #include "search/split.h"
 
 namespace safepolicy {

@@ -1,5 +1,5 @@
-#ifndef SAFEPOLICY_SEARCH_MONITOR_H
-#define SAFEPOLICY_SEARCH_MONITOR_H
+#ifndef SAFEPOLICY_COMMON_MONITOR_H
+#define SAFEPOLICY_COMMON_MONITOR_H
 
 #include <atomic>
 #include <chrono>
