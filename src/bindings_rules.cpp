@@ -5,13 +5,13 @@
 #include <vector>
 
 #include "bindings_convert.h"
+#include "search/constrained/quadrant.h"
+#include "search/constrained/tree.h"
 #include "search/half_plane.h"
 #include "search/half_space.h"
 #include "search/quadrant.h"
 #include "search/quantise.h"
 #include "search/threshold.h"
-#include "search/within/quadrant.h"
-#include "search/within/tree.h"
 
 // Every `scores` and `to_beat` here is in the whole numbers that quantise_cpp() returns.
 
@@ -32,14 +32,14 @@ Problem as_problem(const Rcpp::NumericVector& scores, const Rcpp::Nullable<Rcpp:
   for (const double score : scores) problem.rows.push_back({static_cast<std::int64_t>(score)});
   if (limits.isNull()) return problem;
   const Rcpp::List list(limits);
-  const Rcpp::NumericVector load = list["load"];
+  const Rcpp::NumericVector contrast = list["load"];
   const Rcpp::NumericVector spread = list["spread"];
-  if (load.size() != scores.size() || spread.size() != scores.size()) {
+  if (contrast.size() != scores.size() || spread.size() != scores.size()) {
     Rcpp::stop("A constraint is too short.");
   }
   problem.constraint =
       safepolicy::quantise_constraint({list["limit"], list["slope"], list["spread_base"]},
-                                      load.begin(), spread.begin(), problem.rows);
+                                      contrast.begin(), spread.begin(), problem.rows);
   return problem;
 }
 
@@ -60,7 +60,7 @@ Rcpp::List wrap_conditions(const safepolicy::Conditions& found) {
                             Rcpp::Named("exact") = found.exact);
 }
 
-safepolicy::Prices as_prices(const Rcpp::List& prices) {
+safepolicy::Lagrangian as_lagrangian(const Rcpp::List& prices) {
   return {Rcpp::as<std::vector<double>>(prices["scores"]), Rcpp::as<double>(prices["offset"])};
 }
 
@@ -107,8 +107,8 @@ Rcpp::List best_quadrant_within_cpp(SEXP columns, const Rcpp::NumericVector& sco
                                     const int threads, const Rcpp::Function& progress) {
   const Problem problem = as_problem(scores, constraint);
   Monitor monitor(poll_with(progress));
-  return wrap_conditions(safepolicy::best_quadrant_within(
-      columns_for(columns, scores), problem.rows, problem.constraint, as_prices(prices),
+  return wrap_conditions(safepolicy::best_constrained_quadrant(
+      columns_for(columns, scores), problem.rows, problem.constraint, as_lagrangian(prices),
       std::llround(to_beat), threads, monitor));
 }
 
@@ -119,9 +119,9 @@ Rcpp::List best_tree_within_cpp(SEXP columns, const Rcpp::NumericVector& scores,
                                 const int threads, const Rcpp::Function& progress) {
   const Problem problem = as_problem(scores, constraint);
   Monitor monitor(poll_with(progress));
-  return wrap_conditions(safepolicy::best_tree_within(
-      columns_for(columns, scores), problem.rows, problem.constraint, as_prices(prices), min_leaf,
-      std::llround(to_beat), threads, monitor));
+  return wrap_conditions(safepolicy::best_constrained_tree(
+      columns_for(columns, scores), problem.rows, problem.constraint, as_lagrangian(prices),
+      min_leaf, std::llround(to_beat), threads, monitor));
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -8,12 +8,12 @@
 #include <stdexcept>
 #include <vector>
 
+#include "search/constrained/quadrant.h"
+#include "search/constrained/tree.h"
 #include "search/half_plane.h"
 #include "search/quadrant.h"
 #include "search/threshold.h"
 #include "search/tree/search.h"
-#include "search/within/quadrant.h"
-#include "search/within/tree.h"
 
 namespace {
 
@@ -84,23 +84,25 @@ std::vector<double> class_cuts(const Data& data, int threads) {
   using namespace safepolicy;
   const Problem& problem = data.problem;
   const Constraint budget{problem.size / 3.0};
-  constexpr double kPrice = 400;
+  constexpr double kMultiplier = 400;
   std::vector<Totals> rows;
-  Prices prices{{}, kPrice * budget.limit};
+  Lagrangian lagrangian{{}, kMultiplier * budget.limit};
   for (int row = 0; row < problem.size; ++row) {
-    const double score = std::round(1000 * data.rewards[row]) + kPrice;
+    const double score = std::round(1000 * data.rewards[row]) + kMultiplier;
     rows.push_back({static_cast<std::int64_t>(score), 1, 0});
-    prices.scores.push_back(score - kPrice);
+    lagrangian.scores.push_back(score - kMultiplier);
   }
   Monitor monitor([](double) {});
   const auto& columns = problem.columns;
   const Threshold simple = best_threshold(columns, rows, budget, {}, threads, monitor);
   std::vector<double> cuts;
   for (const Conditions& found :
-       {Conditions{{simple.condition}}, best_quadrant(columns, prices.scores, 0, threads, monitor),
-        best_quadrant_within(columns, rows, budget, prices, simple.score, threads, monitor),
-        best_tree_within(columns, rows, budget, prices, problem.min_leaf, simple.score, threads,
-                         monitor)}) {
+       {Conditions{{simple.condition}},
+        best_quadrant(columns, lagrangian.scores, 0, threads, monitor),
+        best_constrained_quadrant(columns, rows, budget, lagrangian, simple.score, threads,
+                                  monitor),
+        best_constrained_tree(columns, rows, budget, lagrangian, problem.min_leaf, simple.score,
+                              threads, monitor)}) {
     for (const Condition& one : found.list) cuts.push_back(one.split ? one.split->left_max : 0);
   }
   const std::vector<double> y(data.rewards.end() - problem.size, data.rewards.end());

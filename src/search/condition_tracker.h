@@ -11,7 +11,7 @@
 namespace safepolicy {
 
 // The best threshold condition on a column, while the scores of its codes change. Values in order
-// sit in a segment tree that is repaired only when asked, so a batch of changes shares the work.
+// sit in a segment tree that is updated only when asked, so a batch of changes shares the work.
 class ConditionTracker {
  public:
   explicit ConditionTracker(const RankedColumn& column)
@@ -32,7 +32,7 @@ class ConditionTracker {
   }
 
   double best_score() {
-    repair();
+    update_sums();
     const Span& all = spans_[1];
     return free_gain_ + std::max(all.highest, all.sum - all.lowest);
   }
@@ -102,7 +102,7 @@ class ConditionTracker {
     descend(2 * node + 1, high - passed, low - passed, visit);
   }
 
-  void repair() {
+  void update_sums() {
     while (!stale_.empty()) {
       for (const std::size_t node : stale_) {
         spans_[node] = node >= blocks_ ? block_span(node - blocks_)

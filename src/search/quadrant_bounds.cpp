@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "search/score_node.h"
-#include "search/tree/threshold_stops.h"
+#include "search/tree/threshold_candidates.h"
 
 namespace safepolicy {
 namespace {
@@ -12,12 +12,13 @@ using tree::kLeft;
 using tree::kRight;
 
 // A quadrant is a tree with a stump on one side of its root, and no one treated on the other.
-double least_loss(const tree::ThresholdStops& stops, const int inner) {
+double least_loss(const tree::ThresholdCandidates& candidates, const int inner) {
   double least = tree::kInfinity;
-  for (int left = 0; left + 1 < stops.size(); ++left) {
-    const int right = stops.right_stop(left, stops.groups_at(left + 1) - 1);
-    least = std::min({least, stops.by_column(left)[inner][kLeft] + stops.sums(right)[0][kRight],
-                      stops.sums(left)[0][kLeft] + stops.by_column(right)[inner][kRight]});
+  for (int left = 0; left + 1 < candidates.size(); ++left) {
+    const int right = candidates.right_candidate(left, candidates.groups_at(left + 1) - 1);
+    least = std::min(
+        {least, candidates.by_column(left)[inner][kLeft] + candidates.sums(right)[0][kRight],
+         candidates.sums(left)[0][kLeft] + candidates.by_column(right)[inner][kRight]});
   }
   return least;
 }
@@ -36,12 +37,12 @@ std::vector<std::vector<double>> quadrant_bounds(const std::vector<RankedColumn>
     std::vector<double>& most = bounds[outer];
     if (column.unordered || column.distinct == 0) return most.assign(count, tree::kInfinity);
     most.assign(count, -tree::kInfinity);
-    tree::ThresholdStops stops(losses.node(), bins);
+    tree::ThresholdCandidates candidates(losses.node(), bins);
     for (const bool missing_left : {false, true}) {
       if (missing_left && !column.has_missing) continue;
-      stops.place(outer, missing_left, monitor);
+      candidates.place(outer, missing_left, monitor);
       for (int inner = 0; inner < count; ++inner) {
-        most[inner] = std::max(most[inner], losses.most_score(least_loss(stops, inner)));
+        most[inner] = std::max(most[inner], losses.most_score(least_loss(candidates, inner)));
       }
     }
   });

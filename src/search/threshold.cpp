@@ -39,11 +39,11 @@ class LeafSizes {
   std::vector<int> changes_;
 };
 
-// The greedy order of a knapsack: by score for each unit of load.
+// The greedy order of a knapsack: by score for each unit of contrast.
 std::vector<int> by_yield(const std::vector<Totals>& codes) {
   const auto yield = [&](const int code) {
     return static_cast<double>(codes[code].score) /
-           (1 + std::abs(static_cast<double>(codes[code].load)));
+           (1 + std::abs(static_cast<double>(codes[code].contrast)));
   };
   std::vector<int> order(codes.size());
   std::iota(order.begin(), order.end(), 0);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "search/tree/stops.h"
+#include "search/tree/candidates.h"
 #include "search/tree/stump.h"
 
 namespace safepolicy::tree {
@@ -43,7 +43,7 @@ class LevelScreen {
         family_(family),
         factor_(node.columns[family.column]),
         monitor_(monitor),
-        stops_(node, bins),
+        candidates_(node, bins),
         sets_(std::min(kSetsPerBatch, family.size() - first_set)) {
     // In Gray-code order, each set differs from the one before by a single level.
     std::iota(sets_.begin(), sets_.end(), first_set);
@@ -51,23 +51,24 @@ class LevelScreen {
   }
 
   void search(Incumbent& incumbent) {
-    bound_stops();
-    const int best = stops_.most_promising();
-    stops_.try_quickly(best, family_.cut(sets_[best]), rank(sets_[best]), incumbent);
+    bound_candidates();
+    const int best = candidates_.most_promising();
+    candidates_.try_quickly(best, family_.cut(sets_[best]), rank(sets_[best]), incumbent);
     const double limit = incumbent.limit(rank(0));
-    std::vector<Pair> least(sets_.size());  // A loss of 0 rules out the stops that do not survive.
-    for (int stop = 0; stop < stops_.size(); ++stop) {
-      if (stops_.total(stop) >= limit) continue;
-      least[stop] =
-          lesser(stops_.leaves(stop), limit - node_.split_cost - swapped(stops_.sides(stop)));
+    // A loss of 0 rules out the candidates that do not survive.
+    std::vector<Pair> least(sets_.size());
+    for (int candidate = 0; candidate < candidates_.size(); ++candidate) {
+      if (candidates_.total(candidate) >= limit) continue;
+      least[candidate] = lesser(candidates_.leaves(candidate),
+                                limit - node_.split_cost - swapped(candidates_.sides(candidate)));
     }
     for (int column = 0; column < node_.column_count(); ++column) {
       for (const Side side : {kLeft, kRight}) try_column(column, side, least);
     }
-    for (int stop = 0; stop < stops_.size(); ++stop) {
-      const double loss = least[stop][kLeft] + least[stop][kRight] + node_.split_cost;
-      if (stops_.total(stop) >= limit || loss >= limit) continue;
-      incumbent.offer({loss, family_.cut(sets_[stop]), {}}, rank(sets_[stop]));
+    for (int candidate = 0; candidate < candidates_.size(); ++candidate) {
+      const double loss = least[candidate][kLeft] + least[candidate][kRight] + node_.split_cost;
+      if (candidates_.total(candidate) >= limit || loss >= limit) continue;
+      incumbent.offer({loss, family_.cut(sets_[candidate]), {}}, rank(sets_[candidate]));
     }
   }
 
@@ -92,7 +93,7 @@ class LevelScreen {
     return sums;
   }
 
-  void bound_stops() {
+  void bound_candidates() {
     LevelSums sums(family_, factor_.distinct + 1, node_.actions);
     LevelSums counts(family_, factor_.distinct + 1, 1);
     for (int row = 0; row < node_.size; ++row) {
@@ -100,38 +101,38 @@ class LevelScreen {
       ++*counts.of_level(factor_.codes[row]);
     }
     for (const int set : sets_) {
-      stops_.add(sums.of_set(set), static_cast<int>(counts.of_set(set)[0]));
+      candidates_.add(sums.of_set(set), static_cast<int>(counts.of_set(set)[0]));
     }
     for (int column = 0; column < node_.column_count(); ++column) {
       monitor_.check();
       LevelSums losses = losses_by_bin(bins_[column]);
-      for (int stop = 0; stop < stops_.size(); ++stop) {
-        stops_.bound(stop, column, losses.of_set(sets_[stop]).data());
+      for (int candidate = 0; candidate < candidates_.size(); ++candidate) {
+        candidates_.bound(candidate, column, losses.of_set(sets_[candidate]).data());
       }
     }
   }
 
   // Lowers `least` to the loss of the best stump on this column, wherever its bound is lower.
   void try_column(int column, Side side, std::vector<Pair>& least) const {
-    const auto is_live = [&](int stop) {
-      return stops_.by_column(stop)[column][side] < least[stop][side];
+    const auto is_live = [&](int candidate) {
+      return candidates_.by_column(candidate)[column][side] < least[candidate][side];
     };
-    int stop = 0;
-    while (stop < stops_.size() && !is_live(stop)) ++stop;
-    if (stop == stops_.size()) return;
+    int candidate = 0;
+    while (candidate < candidates_.size() && !is_live(candidate)) ++candidate;
+    if (candidate == candidates_.size()) return;
     const Bins& bins = bins_[column];
     const SortedRows sorted = sort_rows(node_.columns[column]);
     LevelSums losses_on_side = losses_by_bin(bins);
     LevelSums counts_on_side = counts_by_bin(bins);
     const int all_levels = family_.size() - 1 + family_.size();
-    for (; stop < stops_.size(); ++stop) {
-      if (!is_live(stop)) continue;
+    for (; candidate < candidates_.size(); ++candidate) {
+      if (!is_live(candidate)) continue;
       monitor_.check();
-      const int set = side == kLeft ? sets_[stop] : all_levels - sets_[stop];
+      const int set = side == kLeft ? sets_[candidate] : all_levels - sets_[candidate];
       const Tally tally =
           tally_for_stump(bins, sorted, family_.cut(set).levels, losses_on_side.of_set(set),
-                          counts_on_side.of_set(set), least[stop][side]);
-      least[stop][side] = best_stump(node_, column, tally, least[stop][side]).loss;
+                          counts_on_side.of_set(set), least[candidate][side]);
+      least[candidate][side] = best_stump(node_, column, tally, least[candidate][side]).loss;
     }
   }
 
@@ -179,8 +180,8 @@ class LevelScreen {
   const CutFamily& family_;
   const RankedColumn& factor_;
   Monitor& monitor_;
-  Stops stops_;
-  std::vector<int> sets_;  // One for each stop.
+  Candidates candidates_;
+  std::vector<int> sets_;  // One for each candidate.
 };
 
 }  // namespace

@@ -12,7 +12,7 @@ namespace safepolicy::tree {
 constexpr int kSetsPerBatch = 2048;
 
 // Offers the best tree of depth 2 whose root is in one batch of a factor's sets of levels, from
-// number `first_set` on. Every set is a stop.
+// number `first_set` on. Every set is a candidate.
 void screen_levels(const Node& node, const std::vector<Bins>& bins, const CutFamily& family,
                    int first_set, Incumbent& incumbent, Monitor& monitor);
 

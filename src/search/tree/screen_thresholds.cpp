@@ -7,27 +7,29 @@ namespace safepolicy::tree {
 void ThresholdScreen::search(int column, bool missing_left) {
   column_ = column;
   missing_left_ = missing_left;
-  stops_.place(column, missing_left, monitor_);
-  const int best = stops_.most_promising();
-  stops_.try_quickly(best, cut(stops_.groups_at(best)), rank(stops_.groups_at(best)), incumbent_);
+  candidates_.place(column, missing_left, monitor_);
+  const int best = candidates_.most_promising();
+  candidates_.try_quickly(best, cut(candidates_.groups_at(best)), rank(candidates_.groups_at(best)),
+                          incumbent_);
   sweep_survivors();
 }
 
-// The cuts from one stop up to the next lose at least what the left side loses at the first and
-// the right side at the second.
+// The cuts from one candidate up to the next lose at least what the left side loses at the first
+// and the right side at the second.
 ThresholdScreen::Stretches ThresholdScreen::left_stretches(double limit) const {
-  const auto first_with = [&starts = stops_.sorted().starts](int rows) {
+  const auto first_with = [&starts = candidates_.sorted().starts](int rows) {
     return static_cast<int>(std::lower_bound(starts.begin(), starts.end(), rows) - starts.begin());
   };
   const int first_allowed = first_with(node_.min_leaf);
   const int last_allowed = first_with(node_.size - node_.min_leaf + 1) - 1;
   Stretches stretches;
-  for (int stop = 0; stop + 1 < stops_.size(); ++stop) {
-    const int first = std::max(stops_.groups_at(stop), first_allowed);
-    const int last = std::min(stops_.groups_at(stop + 1) - 1, last_allowed);
-    const double left_limit = limit - stops_.sides(stops_.right_stop(stop, last))[kRight];
-    if (first > last || stops_.sides(stop)[kLeft] >= left_limit) continue;
-    stretches.push_back({first, last, stop, left_limit});
+  for (int candidate = 0; candidate + 1 < candidates_.size(); ++candidate) {
+    const int first = std::max(candidates_.groups_at(candidate), first_allowed);
+    const int last = std::min(candidates_.groups_at(candidate + 1) - 1, last_allowed);
+    const double left_limit =
+        limit - candidates_.sides(candidates_.right_candidate(candidate, last))[kRight];
+    if (first > last || candidates_.sides(candidate)[kLeft] >= left_limit) continue;
+    stretches.push_back({first, last, candidate, left_limit});
   }
   return stretches;
 }
@@ -40,8 +42,9 @@ ThresholdScreen::Stretches ThresholdScreen::right_stretches(const std::vector<do
   for (const auto& left : left_stretches(limit)) {
     const double least = *std::min_element(&left_losses[left.first], &left_losses[left.last] + 1);
     if (least >= left.limit) continue;
-    stretches.push_back({stops_.group_count() - left.last, stops_.group_count() - left.first,
-                         stops_.right_stop(left.stop, left.last), limit - least});
+    stretches.push_back({candidates_.group_count() - left.last,
+                         candidates_.group_count() - left.first,
+                         candidates_.right_candidate(left.candidate, left.last), limit - least});
   }
   std::reverse(stretches.begin(), stretches.end());
   return stretches;
@@ -49,14 +52,22 @@ ThresholdScreen::Stretches ThresholdScreen::right_stretches(const std::vector<do
 
 void ThresholdScreen::sweep_survivors() {
   double limit = incumbent_.limit(rank(0)) - node_.split_cost;
-  GrowingSide side{kLeft, stops_.sorted().rows.data(), stops_.sorted_loss(0), 1,
-                   {},    left_stretches(limit)};
+  GrowingSide side{kLeft,
+                   candidates_.sorted().rows.data(),
+                   candidates_.sorted_loss(0),
+                   1,
+                   {},
+                   left_stretches(limit)};
   if (side.stretches.empty()) return;
-  side.sizes = stops_.sorted().starts;
+  side.sizes = candidates_.sorted().starts;
   const std::vector<double> left_losses = sweep_.least_losses(side);
 
-  side = {kRight, &stops_.sorted().rows.back(), stops_.sorted_loss(node_.size - 1),
-          -1,     std::move(side.sizes),        right_stretches(left_losses, limit)};
+  side = {kRight,
+          &candidates_.sorted().rows.back(),
+          candidates_.sorted_loss(node_.size - 1),
+          -1,
+          std::move(side.sizes),
+          right_stretches(left_losses, limit)};
   if (side.stretches.empty()) return;
   std::reverse(side.sizes.begin(), side.sizes.end());
   for (int& size : side.sizes) size = node_.size - size;
@@ -64,7 +75,7 @@ void ThresholdScreen::sweep_survivors() {
 
   for (const auto& stretch : side.stretches) {
     for (int right = stretch.first; right <= stretch.last; ++right) {
-      const int left = stops_.group_count() - right;
+      const int left = candidates_.group_count() - right;
       const double loss = left_losses[left] + right_losses[right];
       if (loss >= limit) continue;
       incumbent_.offer({loss + node_.split_cost, cut(left), {}}, rank(left));

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "search/tree/sweep.h"
-#include "search/tree/threshold_stops.h"
+#include "search/tree/threshold_candidates.h"
 
 namespace safepolicy::tree {
 
@@ -17,8 +17,8 @@ class ThresholdScreen {
       : node_(node),
         incumbent_(incumbent),
         monitor_(monitor),
-        stops_(node, bins),
-        sweep_(node, bins, stops_, monitor) {}
+        candidates_(node, bins),
+        sweep_(node, bins, candidates_, monitor) {}
 
   void search(int column, bool missing_left);
 
@@ -37,7 +37,7 @@ class ThresholdScreen {
   const Node& node_;
   Incumbent& incumbent_;
   Monitor& monitor_;
-  ThresholdStops stops_;
+  ThresholdCandidates candidates_;
   Sweep sweep_;
   int column_ = 0;
   bool missing_left_ = false;

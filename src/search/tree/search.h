@@ -8,7 +8,7 @@
 //   solver             picks the method for each subproblem, and remembers those that recur
 //   branch             depth 3 and more: branch and bound over the root cuts
 //   table              depth 2 where every column has few values
-//   screen             depth 2 otherwise: bounds the root cuts (stops) from histograms (bins)
+//   screen             depth 2 otherwise: bounds root cuts (candidates) from histograms (bins)
 //   sweep              searches the thresholds that survive, with a prefix_tree
 //   screen_pairs       depth 2 below a factor of many levels: bounds pairs of stump_sets, and
 //                      meets the leaf minimum by a placement of the levels

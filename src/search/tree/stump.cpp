@@ -55,25 +55,25 @@ void keep_best_by_size(std::vector<Assignment>& assignments, int assigned, int m
 
 // Moving the cheapest rows to the left, until it is large enough.
 struct Greedy {
-  double price = 0;  // Of a row in the last level moved.
-  double extra = 0;  // Infinite if the right is then too small.
+  double multiplier = 0;  // The cost of a row in the last level moved.
+  double extra = 0;       // Infinite if the right is then too small.
 };
 
 Greedy fill_left(const Tally& tally, int a, int b, int min_leaf) {
-  std::vector<std::pair<double, int>> by_price;
-  by_price.reserve(tally.cells());
+  std::vector<std::pair<double, int>> by_unit_cost;
+  by_unit_cost.reserve(tally.cells());
   const auto cost = [&](int level) {
     return std::max(tally.loss(level, a) - tally.loss(level, b), 0.0);
   };
   for (int level = 0; level < tally.cells(); ++level) {
-    if (tally.count(level) > 0) by_price.emplace_back(cost(level) / tally.count(level), level);
+    if (tally.count(level) > 0) by_unit_cost.emplace_back(cost(level) / tally.count(level), level);
   }
-  std::sort(by_price.begin(), by_price.end());
+  std::sort(by_unit_cost.begin(), by_unit_cost.end());
   Greedy greedy;
   int count = 0;
-  for (const auto& [price, level] : by_price) {
-    if (price > 0 && count >= min_leaf) break;
-    greedy = {price, greedy.extra + cost(level)};
+  for (const auto& [multiplier, level] : by_unit_cost) {
+    if (multiplier > 0 && count >= min_leaf) break;
+    greedy = {multiplier, greedy.extra + cost(level)};
     count += tally.count(level);
   }
   if (tally.total_count() - count < min_leaf) greedy.extra = kInfinity;
@@ -81,16 +81,17 @@ Greedy fill_left(const Tally& tally, int a, int b, int min_leaf) {
 }
 
 // Where too few rows prefer action a, the choice of levels is a knapsack problem. Paying the greedy
-// price for each row sent left gives a Lagrangian bound, which leaves few assignments to extend.
+// multiplier for each row sent left gives a Lagrangian bound, which leaves few assignments to
+// extend.
 Assignment cheapest_feasible(const Tally& tally, int a, int b, int min_leaf, double budget) {
   const int most = tally.total_count() - min_leaf;
   const Greedy greedy = fill_left(tally, a, b, min_leaf);
   budget = std::min(budget, greedy.extra + 1);
   const auto gap = [&](int level) { return tally.loss(level, a) - tally.loss(level, b); };
   const auto profit = [&](int level) {
-    return std::max(greedy.price * tally.count(level) - std::max(gap(level), 0.0), 0.0);
+    return std::max(greedy.multiplier * tally.count(level) - std::max(gap(level), 0.0), 0.0);
   };
-  double to_come = 1e-12 * greedy.price * tally.total_count();  // Covers the rounding.
+  double to_come = 1e-12 * greedy.multiplier * tally.total_count();  // Covers the rounding.
   for (int level = 0; level < tally.cells(); ++level) to_come += profit(level);
 
   std::vector<Assignment> assignments{{0, 0, {}}};
@@ -98,7 +99,7 @@ Assignment cheapest_feasible(const Tally& tally, int a, int b, int min_leaf, dou
   int assigned = 0;
   const auto consider = [&](const Assignment& one) {
     const bool fits = one.left_count <= most && assigned - one.left_count <= most;
-    const double to_fill = std::max(greedy.price * (min_leaf - one.left_count) - to_come, 0.0);
+    const double to_fill = std::max(greedy.multiplier * (min_leaf - one.left_count) - to_come, 0.0);
     if (fits && one.extra + to_fill < budget) extended.push_back(one);
   };
   for (int level = 0; level < tally.cells() && !assignments.empty(); ++level) {

@@ -32,8 +32,8 @@ void Sweep::try_leaves() {
   for (const auto& stretch : side_->stretches) {
     std::fill(&least_[stretch.first], &least_[stretch.last] + 1, stretch.limit);
     for (int action = 0; action < node_.actions; ++action) {
-      double sum = stops_.sums(stretch.stop)[action][side_->side];
-      int joined = stops_.count(stretch.stop, side_->side);
+      double sum = candidates_.sums(stretch.candidate)[action][side_->side];
+      int joined = candidates_.count(stretch.candidate, side_->side);
       for (int cut = stretch.first; cut <= stretch.last && sum < stretch.limit; ++cut) {
         for (; joined < side_->sizes[cut]; ++joined) sum += loss(joined)[action];
         least_[cut] = std::min(least_[cut], sum);
@@ -81,7 +81,8 @@ void Sweep::try_thresholds(int column) {
   int counted = node_.min_leaf > 1 ? 0 : node_.size;  // A minimum of 1 needs no counts.
   for (const auto& stretch : side_->stretches) {
     if (!is_live(stretch, column)) continue;
-    for (const int end = stops_.count(stretch.stop, side_->side); joined < end; ++joined) {
+    for (const int end = candidates_.count(stretch.candidate, side_->side); joined < end;
+         ++joined) {
       add_values(&losses_[std::size_t{bin_of_row[row(joined)]} * actions],
                  side_->losses + joined * side_->stride * actions, actions);
     }

@@ -4,19 +4,19 @@
 #include <vector>
 
 #include "common/monitor.h"
+#include "search/tree/candidates.h"
 #include "search/tree/prefix_tree.h"
-#include "search/tree/stops.h"
 
 namespace safepolicy::tree {
 
 // One side of a root cut, which moves so that rows only join that side.
 struct GrowingSide {
-  // Neighbouring cuts, `first` to `last`, that one stop bounds. Only a loss below `limit` on this
-  // side can improve on the incumbent.
+  // Neighbouring cuts, `first` to `last`, that one candidate bounds. Only a loss below `limit` on
+  // this side can improve on the incumbent.
   struct Stretch {
     int first;
     int last;
-    int stop;
+    int candidate;
     double limit;
   };
 
@@ -31,8 +31,9 @@ struct GrowingSide {
 // Finds the exact best stump at each cut of the stretches, in O(n log n) a column at worst.
 class Sweep {
  public:
-  Sweep(const Node& node, const std::vector<Bins>& bins, const Stops& stops, Monitor& monitor)
-      : node_(node), bins_(bins), stops_(stops), monitor_(monitor) {}
+  Sweep(const Node& node, const std::vector<Bins>& bins, const Candidates& candidates,
+        Monitor& monitor)
+      : node_(node), bins_(bins), candidates_(candidates), monitor_(monitor) {}
 
   // The least loss of a leaf or stump at each cut of the stretches, capped at their limits.
   std::vector<double> least_losses(GrowingSide& side);
@@ -51,7 +52,7 @@ class Sweep {
   };
 
   bool is_live(const GrowingSide::Stretch& stretch, int column) const {
-    return stops_.by_column(stretch.stop)[column][side_->side] < stretch.limit;
+    return candidates_.by_column(stretch.candidate)[column][side_->side] < stretch.limit;
   }
   int row(int i) const { return side_->rows[i * side_->stride]; }
   const double* loss(int i) const { return side_->losses + i * side_->stride * node_.actions; }
@@ -68,7 +69,7 @@ class Sweep {
 
   const Node& node_;
   const std::vector<Bins>& bins_;
-  const Stops& stops_;
+  const Candidates& candidates_;
   Monitor& monitor_;
   const GrowingSide* side_ = nullptr;
   std::vector<double> least_;   // By cut.

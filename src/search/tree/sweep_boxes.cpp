@@ -13,7 +13,7 @@ void Sweep::bound_actions(int column, const GrowingSide::Stretch& stretch) {
   const double* missing = &losses_[bins.size() * actions];
   std::vector<Pair> sides(actions);  // The lanes are the rows before and after a bin.
   for (std::size_t a = 0; a < actions; ++a) {
-    sides[a] = Pair{0, stops_.sums(stretch.stop)[a][side_->side] - missing[a]};
+    sides[a] = Pair{0, candidates_.sums(stretch.candidate)[a][side_->side] - missing[a]};
   }
   std::vector<Pair> bounds(actions, both(kInfinity));
   for (int bin = 0; bin < bins.size(); ++bin) {
@@ -49,7 +49,7 @@ void Sweep::widen(int column, const GrowingSide::Stretch& stretch, Box& box, Box
     while (before < node_.min_leaf && first < end) before += counts_[++first];
     while (after < node_.min_leaf && --end > first) after += counts_[end - 1];
   }
-  const Pair* sums = stops_.sums(stretch.stop);
+  const Pair* sums = candidates_.sums(stretch.candidate);
   Pair bound = Pair{sums[box.after][side_->side], sums[box.before][side_->side]} + node_.split_cost;
   if (box.missing_left) bound += losses(bins.size()) - swapped(losses(bins.size()));
   const Pair limit = both(stretch.limit);

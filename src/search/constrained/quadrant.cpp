@@ -1,4 +1,4 @@
-#include "search/within/quadrant.h"
+#include "search/constrained/quadrant.h"
 
 #include <algorithm>
 #include <array>
@@ -153,14 +153,15 @@ std::vector<Quadrants> directions(const RankedColumn& a, const RankedColumn& b,
 
 }  // namespace
 
-Conditions best_quadrant_within(const std::vector<Column>& columns, const std::vector<Totals>& rows,
-                                const Constraint& constraint, const Prices& prices,
-                                std::int64_t to_beat, const int threads, Monitor& monitor) {
+Conditions best_constrained_quadrant(const std::vector<Column>& columns,
+                                     const std::vector<Totals>& rows, const Constraint& constraint,
+                                     const Lagrangian& lagrangian, std::int64_t to_beat,
+                                     const int threads, Monitor& monitor) {
   const std::vector<RankedColumn> ranked = rank_each(columns, threads, monitor);
   if (!std::all_of(ranked.begin(), ranked.end(), can_list)) return {{}, false};
-  const auto needed = [&] { return static_cast<double>(to_beat) - prices.offset; };
+  const auto needed = [&] { return static_cast<double>(to_beat) - lagrangian.offset; };
   const std::vector<ColumnPair> pairs =
-      search_pairs(ranked, prices.scores, needed(), false, threads, monitor);
+      search_pairs(ranked, lagrangian.scores, needed(), false, threads, monitor);
   Conditions best;
   std::int64_t work_left = kMostPointTests;
   for (const ColumnPair& pair : pairs) {

@@ -1,10 +1,10 @@
-#include "search/tree/threshold_stops.h"
+#include "search/tree/threshold_candidates.h"
 
 #include <algorithm>
 
 namespace safepolicy::tree {
 
-void ThresholdStops::place(int column, bool missing_left, Monitor& monitor) {
+void ThresholdCandidates::place(int column, bool missing_left, Monitor& monitor) {
   sort_groups(column, missing_left);
   add_edges(bins_[column]);
   for (int other = 0; other < node_.column_count(); ++other) {
@@ -12,12 +12,12 @@ void ThresholdStops::place(int column, bool missing_left, Monitor& monitor) {
   }
 }
 
-void ThresholdStops::sort_groups(int column, bool missing_left) {
+void ThresholdCandidates::sort_groups(int column, bool missing_left) {
   const RankedColumn& ranked = node_.columns[column];
   sorted_ = sort_rows(ranked);
-  groups_at_stop_ = bins_[column].first_code;
+  groups_at_candidate_ = bins_[column].first_code;
   if (ranked.has_missing) {
-    groups_at_stop_.push_back(ranked.distinct + 1);
+    groups_at_candidate_.push_back(ranked.distinct + 1);
   } else {
     sorted_.starts.pop_back();
   }
@@ -28,7 +28,7 @@ void ThresholdStops::sort_groups(int column, bool missing_left) {
       for (std::size_t i = edges.size() - 1; i > 0; --i) edges[i] = edges[i - 1] + by;
     };
     shift(sorted_.starts, node_.size - observed);
-    shift(groups_at_stop_, 1);
+    shift(groups_at_candidate_, 1);
   }
   fill_zeros(losses_, node_.losses.size());
   double* next = losses_.data();
@@ -38,33 +38,34 @@ void ThresholdStops::sort_groups(int column, bool missing_left) {
   }
 }
 
-void ThresholdStops::add_edges(const Bins& bins) {
+void ThresholdCandidates::add_edges(const Bins& bins) {
   std::vector<double> sums(node_.actions);
   clear();
   add(sums, 0);
-  for (int stop = 1; stop < static_cast<int>(groups_at_stop_.size()); ++stop) {
-    const std::size_t passed = bins.of_row[sorted_.rows[sorted_.starts[groups_at_stop_[stop]] - 1]];
+  for (int candidate = 1; candidate < static_cast<int>(groups_at_candidate_.size()); ++candidate) {
+    const std::size_t passed =
+        bins.of_row[sorted_.rows[sorted_.starts[groups_at_candidate_[candidate]] - 1]];
     add_values(sums.data(), &bins.totals[passed * node_.actions], node_.actions);
-    add(sums, sorted_.starts[groups_at_stop_[stop]]);
+    add(sums, sorted_.starts[groups_at_candidate_[candidate]]);
   }
 }
 
 // `kActions` is 0 where the number of actions is not known at compile time.
 template <int kActions>
-void ThresholdStops::bound_all(int column, Monitor& monitor) {
+void ThresholdCandidates::bound_all(int column, Monitor& monitor) {
   const int actions = kActions > 0 ? kActions : node_.actions;
   const std::uint16_t* bin_of_row = bins_[column].of_row.data();
   fill_zeros(left_, bins_[column].totals.size());
   double* left = left_.data();
   const int* row = sorted_.rows.data();
   const double* loss = losses_.data();
-  for (int stop = 0; stop < size(); ++stop) {
-    const int* end = sorted_.rows.data() + sorted_.starts[groups_at_stop_[stop]];
+  for (int candidate = 0; candidate < size(); ++candidate) {
+    const int* end = sorted_.rows.data() + sorted_.starts[groups_at_candidate_[candidate]];
     for (; row != end; ++row, loss += actions) {
       add_values(left + static_cast<std::size_t>(bin_of_row[*row]) * actions, loss, actions);
     }
-    bound(stop, column, left);
-    if (stop % 128 == 127) monitor.check();
+    bound(candidate, column, left);
+    if (candidate % 128 == 127) monitor.check();
   }
 }
 

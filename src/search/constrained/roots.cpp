@@ -1,4 +1,4 @@
-#include "search/within/roots.h"
+#include "search/constrained/roots.h"
 
 #include <algorithm>
 #include <cmath>

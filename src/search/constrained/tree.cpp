@@ -1,11 +1,11 @@
-#include "search/within/tree.h"
+#include "search/constrained/tree.h"
 
 #include <algorithm>
 #include <array>
 #include <cstddef>
 
-#include "search/within/roots.h"
-#include "search/within/side.h"
+#include "search/constrained/roots.h"
+#include "search/constrained/side.h"
 
 namespace safepolicy {
 namespace {
@@ -17,20 +17,20 @@ constexpr std::int64_t kWorkToPair = 8;
 class TreeSearch {
  public:
   TreeSearch(const std::vector<RankedColumn>& ranked, const std::vector<Totals>& rows,
-             const Constraint& constraint, const Prices& prices, const int min_leaf,
+             const Constraint& constraint, const Lagrangian& lagrangian, const int min_leaf,
              const std::int64_t to_beat)
       : ranked_(ranked),
         constraint_(constraint),
-        offset_(prices.offset),
+        offset_(lagrangian.offset),
         min_leaf_(min_leaf),
         best_score_(to_beat) {
     rows_.reserve(rows.size());
     for (std::size_t row = 0; row < rows.size(); ++row) {
-      rows_.push_back({rows[row], prices.scores[row], 1});
+      rows_.push_back({rows[row], lagrangian.scores[row], 1});
     }
   }
 
-  // The priced score without which a tree cannot beat the best so far.
+  // The Lagrangian score without which a tree cannot beat the best so far.
   double needed() const { return static_cast<double>(best_score_) - offset_; }
   bool gave_up() const { return work_left_ <= 0; }
 
@@ -94,7 +94,7 @@ class TreeSearch {
   }
 
   void try_root(const tree::Cut& root, Sides& sides) {
-    const std::array<double, 2> most{sides[0].best_priced(), sides[1].best_priced()};
+    const std::array<double, 2> most{sides[0].best_lagrangian(), sides[1].best_lagrangian()};
     sides[0].list_stumps(needed() - most[1], stumps_[0]);
     sides[1].list_stumps(needed() - most[0], stumps_[1]);
     work_left_ -= sides[0].take_work() + sides[1].take_work();
@@ -106,7 +106,8 @@ class TreeSearch {
   static Totals best_case(const std::vector<Stump>& stumps) {
     Totals best = stumps[0].totals;
     for (const Stump& stump : stumps) {
-      best = {std::max(best.score, stump.totals.score), std::min(best.load, stump.totals.load),
+      best = {std::max(best.score, stump.totals.score),
+              std::min(best.contrast, stump.totals.contrast),
               std::max(best.spread, stump.totals.spread)};
     }
     return best;
@@ -122,18 +123,19 @@ class TreeSearch {
     stumps.erase(std::remove_if(stumps.begin(), stumps.end(), hopeless), stumps.end());
   }
 
-  // With one side's stumps in order of load, those that a partner can afford come first.
+  // With one side's stumps in order of contrast, those that a partner can afford come first.
   void pair_stumps(const tree::Cut& root) {
     const std::size_t fewer = stumps_[1].size() < stumps_[0].size() ? 1 : 0;
     std::vector<Stump>& sorted = stumps_[fewer];
     if (sorted.empty()) return;
-    std::stable_sort(sorted.begin(), sorted.end(),
-                     [](const Stump& a, const Stump& b) { return a.totals.load < b.totals.load; });
+    std::stable_sort(sorted.begin(), sorted.end(), [](const Stump& a, const Stump& b) {
+      return a.totals.contrast < b.totals.contrast;
+    });
     const std::int64_t widest = best_case(sorted).spread;
     std::vector<Totals> best_so_far;
     for (const Stump& stump : sorted) {
       const std::int64_t before = best_so_far.empty() ? kNoScore : best_so_far.back().score;
-      best_so_far.push_back({std::max(before, stump.totals.score), stump.totals.load, widest});
+      best_so_far.push_back({std::max(before, stump.totals.score), stump.totals.contrast, widest});
     }
     work_left_ -= kWorkToPair * static_cast<std::int64_t>(stumps_[0].size() + stumps_[1].size());
     for (const Stump& partner : stumps_[1 - fewer]) {
@@ -168,14 +170,15 @@ class TreeSearch {
 
 }  // namespace
 
-Conditions best_tree_within(const std::vector<Column>& columns, const std::vector<Totals>& rows,
-                            const Constraint& constraint, const Prices& prices, const int min_leaf,
-                            const std::int64_t to_beat, const int threads, Monitor& monitor) {
+Conditions best_constrained_tree(const std::vector<Column>& columns,
+                                 const std::vector<Totals>& rows, const Constraint& constraint,
+                                 const Lagrangian& lagrangian, const int min_leaf,
+                                 const std::int64_t to_beat, const int threads, Monitor& monitor) {
   const std::vector<RankedColumn> ranked = rank_each(columns, threads, monitor);
   if (ranked.empty() || !std::all_of(ranked.begin(), ranked.end(), can_list)) return {{}, false};
-  TreeSearch search(ranked, rows, constraint, prices, min_leaf, to_beat);
+  TreeSearch search(ranked, rows, constraint, lagrangian, min_leaf, to_beat);
   const Roots roots =
-      promising_roots(ranked, prices.scores, search.needed(), min_leaf, threads, monitor);
+      promising_roots(ranked, lagrangian.scores, search.needed(), min_leaf, threads, monitor);
   for (const std::vector<Root>& family : roots.families) search.try_roots(family, monitor);
   return {search.conditions(columns), !search.gave_up() && roots.most_of_rest < search.needed()};
 }

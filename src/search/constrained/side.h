@@ -1,5 +1,5 @@
-#ifndef SAFEPOLICY_SEARCH_WITHIN_SIDE_H
-#define SAFEPOLICY_SEARCH_WITHIN_SIDE_H
+#ifndef SAFEPOLICY_SEARCH_CONSTRAINED_SIDE_H
+#define SAFEPOLICY_SEARCH_CONSTRAINED_SIDE_H
 
 #include <cstddef>
 #include <cstdint>
@@ -16,11 +16,11 @@ namespace safepolicy {
 // Some rows, summed.
 struct Group {
   Totals totals;
-  double priced = 0;
+  double lagrangian = 0;
   int size = 0;
 
   Group plus(const Group& other, const int sign = 1) const {
-    return {totals + other.totals.times(sign), priced + sign * other.priced,
+    return {totals + other.totals.times(sign), lagrangian + sign * other.lagrangian,
             size + sign * other.size};
   }
 };
@@ -43,10 +43,10 @@ class TreeSide {
     moves_.emplace_back(row, sign);
   }
 
-  // The best priced score of any stump, whatever its leaves' sizes.
-  double best_priced();
+  // The best Lagrangian score of any stump, whatever its leaves' sizes.
+  double best_lagrangian();
 
-  // Lists the stumps whose priced score reaches `least`. Call best_priced() first.
+  // Lists the stumps whose Lagrangian score reaches `least`. Call best_lagrangian() first.
   void list_stumps(double least, std::vector<Stump>& stumps);
 
   // The steps taken since the last call.

@@ -1,4 +1,4 @@
-#include "search/within/side.h"
+#include "search/constrained/side.h"
 
 #include <algorithm>
 #include <cmath>
@@ -13,16 +13,16 @@ TreeSide::TreeSide(const std::vector<RankedColumn>& columns, const std::vector<G
       trackers_(columns.begin(), columns.end()),
       sums_(columns.size()) {}
 
-double TreeSide::best_priced() {
-  constexpr std::int64_t kWorkToRepair = 24;
+double TreeSide::best_lagrangian() {
+  constexpr std::int64_t kWorkToUpdate = 24;
   double best = 0;
   for (std::size_t column = 0; column < columns_.size(); ++column) {
     for (std::size_t k = tracked_; k < moves_.size(); ++k) {
       const auto [row, sign] = moves_[k];
-      trackers_[column].add(columns_[column].codes[row], sign * rows_[row].priced);
+      trackers_[column].add(columns_[column].codes[row], sign * rows_[row].lagrangian);
     }
     best = std::max(best, trackers_[column].best_score());
-    work_ += kWorkToRepair + static_cast<std::int64_t>(moves_.size() - tracked_);
+    work_ += kWorkToUpdate + static_cast<std::int64_t>(moves_.size() - tracked_);
   }
   tracked_ = moves_.size();
   return best;
@@ -91,13 +91,13 @@ void TreeSide::list_thresholds(const int column, const double least, const Consi
 void TreeSide::list_stumps(const double least, std::vector<Stump>& stumps) {
   stumps.clear();
   if (least <= 0) stumps.emplace_back();
-  if (least <= all_.priced) stumps.push_back({all_.totals, -1, 1});
+  if (least <= all_.lagrangian) stumps.push_back({all_.totals, -1, 1});
   if (all_.size / 2 < min_leaf_) return;
   for (int column = 0; column < static_cast<int>(columns_.size()); ++column) {
     if (trackers_[column].best_score() < least) continue;
     const auto consider = [&](const Group& treated, const int steps) {
       ++work_;
-      if (treated.priced < least) return;
+      if (treated.lagrangian < least) return;
       if (std::min(treated.size, all_.size - treated.size) < min_leaf_) return;
       stumps.push_back({treated.totals, column, steps});
     };
