@@ -41,7 +41,16 @@ cpp_uses <- function() {
   }))
 }
 
+# Other layers ask R/study-sample.R for a changed study.
+study_edits <- function() {
+  edit <- "^ *(study|history)[$[][^ ]* <- |replace\\(study,"
+  unlist(lapply(list.files("R", "^(infer|learn|borrow|evaluate|simulate)"), function(file) {
+    sprintf("%s:%d edits a study", file, grep(edit, readLines(file.path("R", file))))
+  }))
+}
+
 findings <- c(
+  study_edits(),
   upward(r_uses(), r_layers, function(file) sub("[-.].*", "", file)),
   upward(cpp_uses(), cpp_layers, function(file) sub("[/_].*", "", file))
 )

@@ -23,8 +23,8 @@ search_progress <- function(frame = parent.frame()) progress_reporter("Searching
 
 # Runs fun(1), ..., fun(count) on the current future plan. Each call has its own random stream,
 # so the list that comes back is the same on any plan. `users_code` is what `fun` calls that a user
-# may have written, such as a learner.
-run_replicates <- function(count, fun, users_code = NULL) {
+# may have written, such as a learner. Unless `is_random`, the user's stream is left alone.
+run_replicates <- function(count, fun, users_code = NULL, is_random = TRUE) {
   # future's own limit would refuse a large study, even on the sequential plan.
   rlang::local_options(future.globals.maxSize = getOption("future.globals.maxSize", Inf))
   needs <- workspace_needs(users_code)
@@ -32,7 +32,8 @@ run_replicates <- function(count, fun, users_code = NULL) {
   with_default_progress({
     task <- replicate_task(fun, progressr::progressor(steps = count), threads)
     future.apply::future_lapply(seq_len(count), task,
-      future.seed = TRUE, future.globals = needs$globals, future.packages = needs$packages
+      future.seed = if (is_random) TRUE, future.globals = needs$globals,
+      future.packages = needs$packages
     )
   })
 }

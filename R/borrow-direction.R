@@ -49,14 +49,14 @@ direction_moments <- function(samples, terms) {
   sums <- do.call(Map, c(list(cbind), lapply(samples, power_sums)))
   share <- sum(samples[[1]]$mass)
   old_mass <- samples[[length(samples)]]$mass
-  old_padding <- rate_padding(terms$events$y, old_mass, terms$events$levels)
-  control <- terms$padding[1]
-  own <- sum(terms$padding) + terms$bias_variance
-  padding <- c(own, -share * control, share^2 * (control + old_padding))
+  old_correction <- agresti_coull(terms$events$y, old_mass, terms$events$levels)
+  control <- terms$rate_correction[1]
+  own <- sum(terms$rate_correction) + terms$bias_variance
+  rate_correction <- c(own, -share * control, share^2 * (control + old_correction))
   c(sums, list(
     estimate = terms$estimate, share = share, effective_size = effective_size(old_mass),
     gap = sum(vapply(samples, function(sample) sum(sample$gap), numeric(1))),
-    variance = rowSums(sums$second) + padding, is_rate = terms$is_rate,
+    variance = rowSums(sums$second) + rate_correction, is_rate = terms$is_rate,
     loads = load_moments(samples), limits = terms$limits
   ))
 }

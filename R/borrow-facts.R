@@ -3,7 +3,8 @@
 study_facts <- function(study, terms) {
   controls <- study$treated == 0
   c(group_counts(study), missing_counts(study), list(
-    outcome = study$outcome, treatment = study$treatment, labels = study$labels, sign = study$sign,
+    outcome = study$outcome$name, treatment = study$treatment, labels = study$labels,
+    sign = study$outcome$sign,
     rows = study_size(study), controls = sum(controls), specs = study$x$specs,
     weighted = any(study$weights != study$weights[1]), has_cost = any(study$cost != 0),
     randomised = !is.null(study$propensity), lacks_overlap = sum(!terms$scores$overlap),

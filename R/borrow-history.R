@@ -7,7 +7,6 @@ is_enough_history <- function(history) {
   study_size(history) >= min_historical_rows && count_units(history) >= min_historical_clusters
 }
 
-# A study-like list of control rows: x, y, weights and cluster.
 read_history <- function(study, historical, settings) {
   data <- as_plain_data(historical)
   check_history_columns(study, data)
@@ -21,7 +20,7 @@ read_history <- function(study, historical, settings) {
   roles <- read_roles(lapply(roles, `[`, kept), kept)
   x <- prediction_frame(study$x$specs, data)
   if (length(kept) < length(y)) x <- frame_rows(x, kept)
-  history <- list(x = x, y = y[kept], weights = roles$weights, cluster = roles$cluster)
+  history <- new_sample(x, y[kept], study$outcome, roles$weights, roles$cluster)
   check_history_size(history)
   check_scale(history$y, "The historical outcome")
   check_history_varies(study, history$y)
@@ -61,7 +60,7 @@ inherited_role <- function(study, data, name) {
 check_history_columns <- function(study, data) {
   if (nrow(data) == 0) refuse("{.arg historical} has no rows.")
   covariates <- unlist(lapply(study$x$specs, function(spec) spec$expr$columns))
-  absent <- setdiff(c(study$outcome_expr$columns, covariates), names(data))
+  absent <- setdiff(c(study$outcome$expr$columns, covariates), names(data))
   if (length(absent) > 0) {
     refuse(c(
       "{.arg historical} lacks the column{?s} {.var {absent}}.",
@@ -87,14 +86,6 @@ check_only_controls <- function(study, data, kept) {
   }
 }
 
-history_rows <- function(history, rows) {
-  weights <- history$weights[rows]
-  list(
-    x = frame_rows(history$x, rows), y = history$y[rows], treated = 0 * weights,
-    weights = weights / mean(weights),
-    cluster = if (!is.null(history$cluster)) renumber(history$cluster[rows])
-  )
-}
 
 # The two samples count as independent, so the history must not hold the experiment's own rows.
 
@@ -132,15 +123,15 @@ count_copies <- function(own, old) {
 # The historical outcome must mean what the study's does.
 
 read_historical_outcome <- function(study, data) {
-  expr <- study$outcome_expr
+  expr <- study$outcome$expr
   # A misspelt label is refused below, so it needs no warning.
   read <- function(rows) {
-    suppressWarnings(read_outcome(expr, study$outcome, rows), classes = "safepolicy_warning")
+    suppressWarnings(read_outcome(expr, study$outcome$name, rows), classes = "safepolicy_warning")
   }
   y <- read(data)
-  if (is.call(expr$call)) check_row_wise(read, data, expr$columns, y, study$outcome)
-  for (name in names(study$outcome_labels)) {
-    check_outcome_labels(study$outcome_labels[[name]], name, data, function(respelt) {
+  if (is.call(expr$call)) check_row_wise(read, data, expr$columns, y, study$outcome$name)
+  for (name in names(study$outcome$labels)) {
+    check_outcome_labels(study$outcome$labels[[name]], name, data, function(respelt) {
       identical(read(respelt), y)
     })
   }
@@ -174,7 +165,7 @@ check_history_varies <- function(study, y) {
   counts <- c(sum(same), sum(!same)) + 0.5
   if (lbeta(counts[1] + length(y), counts[2]) - lbeta(counts[1], counts[2]) < log(0.001)) {
     caution(c(
-      "{.var {study$outcome}} is {y[1]} in every historical row.",
+      "{.var {study$outcome$name}} is {y[1]} in every historical row.",
       x = "It is something else in {sum(!same)} of the experiment's {length(same)} controls.",
       i = "Check that both samples code the outcome in the same way."
     ))

@@ -10,12 +10,12 @@ borrow_result <- function(solution, max_bias, level) {
   feared <- if (is.null(guarded)) 0 else bias
   fixed <- isTRUE(solution$fixed)
   scale <- if (fixed) 1 else best_scale(trusted, feared)
-  allowance <- if (scale > 0) scale * bias else 0
+  bias_bound <- if (scale > 0) scale * bias else 0
   selection <- if (fixed) 0 else selection_variance(trusted, scale, feared)
-  found <- moment_interval(trusted, scale, allowance, selection, level)
+  found <- moment_interval(trusted, scale, bias_bound, selection, level)
   interval <- found$limits + (1 - scale) * experiment_correction(trusted, level)
 
-  risk <- variance_at(trusted, scale) + allowance^2
+  risk <- variance_at(trusted, scale) + bias_bound^2
   is_guarded <- !is.null(guarded) && max_bias > 0 && guarded$risk < risk
   used <- if (is_guarded) guarded else c(solution$trusted, list(scale = scale))
   estimate <- used$moments$estimate + used$scale * used$moments$gap
@@ -29,7 +29,7 @@ moment_interval <- function(moments, scale, bias, added_variance, level) {
   df <- degrees_of_freedom(moments, scale)
   centre <- moments$estimate + scale * moments$gap
   reach <- half_width(sqrt(variance_at(moments, scale) + added_variance), bias, df, level)
-  limits <- centre + c(-1, 1) * reach + skew_allowance(moments, scale, level)
+  limits <- centre + c(-1, 1) * reach + skewness_correction(moments, scale, level)
   list(centre = centre, reach = reach, df = df, limits = limits)
 }
 
@@ -78,7 +78,7 @@ shift_result <- function(moments, level) {
   estimate <- -moments$gap / moments$share
   error <- sqrt(moments$variance[3]) / moments$share
   reach <- half_width(error, 0, degrees_of_freedom(moments, 1, own = 0), level)
-  skew <- -rev(skew_allowance(moments, 1, level, own = 0)) / moments$share
+  skew <- -rev(skewness_correction(moments, 1, level, own = 0)) / moments$share
   list(estimate = estimate, interval = estimate + c(-1, 1) * reach + skew)
 }
 

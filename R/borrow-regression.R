@@ -13,34 +13,27 @@ historical_regression <- function(study, history, designs) {
   units <- count_units(history)
   count <- if (units < 1000) min(5, units) else 2
   fold <- deal_folds(history, count)
-  fitted <- list(0, history$y)
-  for (k in seq_len(count)) {
-    held <- fold == k
-    rows <- sampled_rows(history, max_regression_rows, which(!held))
-    weights <- replace(numeric(length(held)), rows, history$weights[rows])
-    model <- fit_learner(study$learner, designs[[2]], history$y, weights, history$cluster)
-    fitted[[1]] <- fitted[[1]] + predict_learner(model, designs[[1]]) / count
-    fitted[[2]][held] <- predict_learner(model, designs[[2]][held, , drop = FALSE])
-  }
-  fitted
+  training <- function(rows) sampled_rows(history, max_regression_rows, rows)
+  fitted <- cross_fit(
+    study$learner, designs[[2]], history$y, history$weights, history$cluster, fold, training,
+    new = designs[[1]]
+  )
+  list(fitted$new, fitted$own)
 }
 
 # Scores whose outcome models start from the historical prediction and learn what it misses, mixed
 # with the study's own. Any mix is unbiased, and a history that predicts nothing gets no part in
 # it. Each cluster's mix is the one that gives the other clusters the least variance.
 prognostic_scores <- function(terms, prediction) {
-  rest <- terms$study
-  rest$y <- rest$y - prediction
-  helped <- study_scores(rest, debias = TRUE)
-  helped[c("control", "treated")] <- lapply(helped[c("control", "treated")], `+`, prediction)
   scores <- terms$scores
+  helped <- study_scores(terms$study, scores$method, debias = TRUE, offset = prediction)
   sample <- terms$experiment
-  change <- helped$treated - helped$control - (scores$treated - scores$control)
+  change <- effect_scores(helped) - effect_scores(scores)
   change <- cluster_sums(sample$weight * (change - sum(sample$weight * change)), sample$cluster)
   gain <- -change * cluster_sums(sample$effect, sample$cluster)
   mix <- pmin(1, pmax(0, (sum(gain) - gain) / (sum(change^2) - change^2), na.rm = TRUE))
   if (!is.null(sample$cluster)) mix <- mix[sample$cluster]
-  for (name in grep("^(control|treated|residual)", names(helped), value = TRUE)) {
+  for (name in c("value", "residual", if (!is.null(helped$bias)) "bias")) {
     scores[[name]] <- scores[[name]] + mix * (helped[[name]] - scores[[name]])
   }
   scores

@@ -11,7 +11,8 @@ noise_sums <- function(residual, rows) {
 # Two views of the noise. `pooled`: any unit might have had any unit's residual. `by_arm`: the arms
 # share the shape of their noise, but each has its own spread.
 experiment_noise <- function(study, scores) {
-  loads <- arm_loads(study, scores$propensity)
+  weights <- inverse_weights(study, scores$propensity)
+  loads <- list(control = weights[, 1], treated = weights[, 2])
   residual <- scores$residual / pmax(study$response %||% 1, 1) # the loads hold that weight
   spreads <- vapply(0:1, function(arm) {
     sqrt(stats::weighted.mean(residual^2, outcome_weights(study) * (study$treated == arm)))
@@ -57,9 +58,9 @@ unseen_value <- function(view, scale, own) {
 }
 
 # How much further each end of an interval must reach. The tail that the sample shows gets the
-# Cornish-Fisher term; rates are padded instead. That term is least just when an arm has missed its
-# tail, so there is always room for one unseen value.
-skew_allowance <- function(moments, scale, level, own = 1) {
+# Cornish-Fisher term; rates get Agresti and Coull's instead. That term is least just when an arm
+# has missed its tail, so there is always room for one unseen value.
+skewness_correction <- function(moments, scale, level, own = 1) {
   unseen <- lapply(moments$loads, unseen_value, scale, own)
   variance <- variance_at(moments, scale, own)
   if (moments$is_rate || variance == 0) return(range(0, unseen$pooled))
@@ -71,16 +72,16 @@ skew_allowance <- function(moments, scale, level, own = 1) {
 
 # With few events, a rate's estimated variance is too small just when the rate is. This is what
 # two more events and two more non-events would add (Agresti and Coull, 1998).
-rate_padding <- function(y, weights, levels) {
+agresti_coull <- function(y, weights, levels) {
   if (is.null(levels) || sum(weights) <= 0) return(0)
   size <- effective_size(weights)
   rate <- min(1, max(0, sum(weights[y == levels[2]]) / sum(weights)))
-  padded <- (size * rate + 2) / (size + 4)
-  diff(levels)^2 * (padded * (1 - padded) - rate * (1 - rate)) / size
+  adjusted <- (size * rate + 2) / (size + 4)
+  diff(levels)^2 * (adjusted * (1 - adjusted) - rate * (1 - rate)) / size
 }
 
-arm_padding <- function(study) {
+rate_corrections <- function(study) {
   vapply(0:1, function(arm) {
-    rate_padding(study$y, outcome_weights(study) * (study$treated == arm), two_levels(study$y))
+    agresti_coull(study$y, outcome_weights(study) * (study$treated == arm), two_levels(study$y))
   }, numeric(1))
 }

@@ -4,52 +4,51 @@
 
 # The experiment's part, which reads no history.
 experiment_terms <- function(study) {
-  study <- interval_study(study)
-  cost <- study$sign * study$cost
-  study$sign <- 1
-  study$cost <- 0 * cost
-  terms <- list(study = study, cost = cost, padding = arm_padding(study))
+  cost <- study$outcome$sign * study$cost
+  study <- with_goal(study, sign = 1, cost = 0)
+  terms <- list(study = study, cost = cost, rate_correction = rate_corrections(study))
   terms$is_rate <- !is.null(two_levels(study$y))
   terms <- with_scores(terms, interval_scores(study))
-  own <- c("estimate", "experiment", "padding", "bias_variance", "is_rate", "limits")
+  own <- c("estimate", "experiment", "rate_correction", "bias_variance", "is_rate", "limits")
   c(terms, list(edo = terms[own]))
 }
 
 with_scores <- function(terms, scores) {
-  effect <- scores$treated - scores$control - terms$cost
-  sample <- new_sample(terms$study)
+  effect <- effect_scores(scores) - terms$cost
+  sample <- sample_terms(terms$study)
   terms$scores <- scores
   terms$estimate <- sum(sample$weight * effect)
   sample$effect <- sample$weight * (effect - terms$estimate)
   sample$noise <- experiment_noise(terms$study, scores)
-  sample$inflation <- sample$inflation * arm_inflation(terms$study, scores$propensity)
+  sample$inflation <- sample$inflation * arm_inflation(terms$study, scores)
   # Folds share their fitted slopes, so their errors are slightly correlated. The sandwich misses
   # that, and pays a degree of freedom for each arm's model instead.
   if (has_outcome_models(terms$study)) {
     sample$inflation <- sample$inflation * sqrt(1 + 2 / length(sample$inflation))
   }
-  loads <- change_loads(sample$weight)
-  terms$bias_variance <- bias_variance(terms$study, scores, sample, loads)
-  terms$limits <- limit_terms(terms$study, scores, effect, loads)
+  terms$bias_variance <- bias_variance(terms$study, scores, sample)
+  found <- estimate(terms$study, scores, average_effect(terms$study), offset = -terms$cost)
+  terms$limits <- found[!names(found) %in% c("estimate", "std.error")]
   terms$experiment <- sample
   terms
 }
 
 # The models' errors, and rows for which an arm's outcome is only bounded, can leave a bias. This is
 # the variance to add for a 95% interval to cover under that bias.
-bias_variance <- function(study, scores, sample, loads) {
-  bounded <- bounded_rows(study, scores, loads)
-  if (!is.null(study$propensity) && !any(bounded$control, bounded$treated)) return(0)
-  ends <- bounded_means(study, scores, sample$effect / sample$weight, loads, bounded)
-  biases <- abs(ends$estimate + model_bias(scores, loads))
+bias_variance <- function(study, scores, sample) {
+  contrast <- effect_contrast(sample$weight)
+  bounded <- bounded_rows(study, scores, contrast)
+  if (!is.null(study$propensity) && !any(bounded)) return(0)
+  ends <- bounded_means(study, scores, sample$effect / sample$weight, contrast, bounded)
+  biases <- abs(ends$estimate + model_bias(scores, contrast))
   reach <- max(mapply(half_width, ends$std.error, biases, Inf, 0.95))
   max(0, (reach / stats::qnorm(0.975))^2 - sum(cluster_sums(sample$effect, sample$cluster)^2))
 }
 
-has_outcome_models <- function(study) study$scores == "dr" && length(study$x$specs) > 0
+has_outcome_models <- function(study) interval_method(study) == "dr" && length(study$x$specs) > 0
 
 # `inflation` is the CR2 correction of a cluster's total, as in mean_with_error().
-new_sample <- function(rows) {
+sample_terms <- function(rows) {
   weight <- rows$weights / sum(rows$weights)
   cluster <- if (!is.null(rows$cluster)) match(rows$cluster, unique(rows$cluster))
   none <- numeric(length(weight))
@@ -63,14 +62,14 @@ new_sample <- function(rows) {
 # covariate that rules out most.
 history_terms <- function(terms, history, settings) {
   study <- terms$study
-  covariates <- rule_names(settings$picked, study$x)
+  covariates <- chosen_covariates(settings$covariates[[2]], study$x)
   check_control_scores(study)
   inside <- supported_by_covariate(covariate_support(study$x), history$x)
-  alike <- history_rows(history, Reduce(`&`, inside, rep(TRUE, study_size(history))))
+  alike <- study_rows(history, Reduce(`&`, inside, rep(TRUE, study_size(history))))
   terms$obstacle <- names(which.min(vapply(inside, sum, numeric(1))))
   terms$sizes <- c(given = study_size(history), alike = study_size(alike))
   if (!is_enough_history(alike)) return(terms)
-  alike$lot <- draw_lots(alike)
+  alike <- with_lots(alike)
   encoder <- learner_encoder(study$x, study$learner)
   designs <- lapply(list(study$x, alike$x), encode, encoder = encoder)
   scaler <- new_scaler(designs[[1]])
@@ -87,11 +86,11 @@ history_terms <- function(terms, history, settings) {
 outcome_terms <- function(terms, history, designs, prognostic) {
   study <- terms$study
   fitted <- list(0, 0)
-  if (study$scores != "ipw") fitted <- historical_regression(study, history, designs)
+  if (terms$scores$method != "ipw") fitted <- historical_regression(study, history, designs)
   terms$adjusted <- prognostic && has_outcome_models(study) && can_learn_from_history(study)
   if (terms$adjusted) terms <- with_scores(terms, prognostic_scores(terms, fitted[[1]]))
-  terms$history <- c(new_sample(history), list(lot = history$lot[study_units(history)$first]))
-  terms$gaps <- list(terms$scores$control - fitted[[1]], fitted[[2]] - history$y)
+  terms$history <- c(sample_terms(history), list(lot = history$lot[study_units(history)$first]))
+  terms$gaps <- list(terms$scores$value[, 1] - fitted[[1]], fitted[[2]] - history$y)
   terms$history$noise <- noise_sums(-terms$gaps[[2]], history)
   levels <- two_levels(study$y)
   if (!is.null(levels) && all(history$y %in% levels)) {

@@ -102,7 +102,7 @@ borrow_ate <- function(study, historical, method = "pessimistic", max_bias = Inf
   history <- if (method != "edo") read_history(study, historical, settings)
   terms <- experiment_terms(study)
   error <- sqrt(sum(cluster_sums(terms$experiment$effect, terms$experiment$cluster)^2))
-  check_answerable(terms$study, terms$scores, average_effect(study), error)
+  check_answerable(terms$study, terms$scores, list(average_effect(study)), error)
   if (!is.null(history)) terms <- history_terms(terms, history, settings)
   check_borrowable(terms, method)
   methods <- if (is.null(terms$history)) union("edo", method) else names(borrow_methods)
@@ -125,7 +125,7 @@ borrow_settings <- function(prognostic = TRUE, covariates = NULL, bounds = "poin
   check_number(pessimism, min = 0.5, max = 0.9999)
   check_flag(drop_missing)
   list(
-    prognostic = prognostic, picked = new_rules("weight_covariates", covariates), bounds = bounds,
+    prognostic = prognostic, covariates = check_covariates(covariates), bounds = bounds,
     pessimism = pessimism, weights = weights, cluster = cluster, drop_missing = drop_missing
   )
 }

@@ -120,3 +120,6 @@ describe_rows <- function(rows) {
   more <- if (length(rows) > 5) sprintf(" and %d more", length(rows) - 5) else ""
   paste0(if (length(rows) == 1) "row " else "rows ", toString(utils::head(rows, 5)), more)
 }
+
+# A column's two values, or NULL if it has more.
+two_levels <- function(y) if (all(y == min(y) | y == max(y))) range(y)

@@ -8,20 +8,20 @@ new_encoder <- function(x, names = base::names(x$specs)) {
   })
 }
 
-# The additive learner also gets zooms: further columns, each of which holds a number within a
-# narrow range that many of its values crowd. Far values, such as codes, then hide nothing.
+# The additive learner also gets copies of a number, each clipped to a dense range of its values, so
+# that far values, such as codes, hide nothing. Saved fits hold these ranges as `zooms`.
 learner_encoder <- function(x, learner, names = base::names(x$specs)) {
   encoder <- new_encoder(x, names)
   if (!identical(learner, "additive")) return(encoder)
   Map(function(coding, name) {
     zooms <- if (is.null(coding$table)) crowded_ranges_cpp(frame_column(x, name))
     if (length(zooms) == 0) return(coding)
-    coding$labels <- c(coding$labels, sprintf("%s (zoom %d)", name, seq_along(zooms)))
+    coding$labels <- c(coding$labels, sprintf("%s (clipped %d)", name, seq_along(zooms)))
     c(coding, list(zooms = zooms))
   }, encoder, base::names(encoder))
 }
 
-# For each encoded column, the column of which it is a zoom, or else itself.
+# For each encoded column, the column of which it is a clipped copy, or else itself.
 column_sources <- function(encoder) {
   steps_back <- unlist(use.names = FALSE, lapply(encoder, function(coding) {
     place <- seq_along(coding$labels)
@@ -82,6 +82,6 @@ encode_column <- function(coding, column) {
   if (length(coding$labels) == 1 && !anyNA(column)) return(column)
   missing <- is.na(column)
   column[missing] <- coding$fill
-  zoomed <- lapply(coding$zooms, function(ends) pmin.int(pmax.int(column, ends[1]), ends[2]))
-  unlist(c(list(column, if (coding$marked) missing), zoomed), use.names = FALSE)
+  clipped <- lapply(coding$zooms, function(ends) pmin.int(pmax.int(column, ends[1]), ends[2]))
+  unlist(c(list(column, if (coding$marked) missing), clipped), use.names = FALSE)
 }

@@ -42,11 +42,10 @@ bonus_path <- function(study, rules = tree_rules(), bonuses = NULL, method = "di
   other <- if (!is.null(baseline)) evaluated_rule(baseline, study, "baseline")
   scores <- interval_scores(study)
   bonuses <- bonuses %||% default_bonuses(study, rules, scores)
-  learner <- bonus_learner(rules, bonuses, parts, radius, regularize)
-  found <- learn_without(study, sort(unique(study$fold)), learner)
+  found <- resample(study, along_bonuses, rules, bonuses, parts, radius, regularize)
   values <- path_values(study, scores, found, other, abstain)
   path <- data.frame(bonus = bonuses, share_abstain = values$share, values[-1])
-  path$with_bonus <- path$estimate + study$sign * path$bonus * path$share_abstain
+  path$with_bonus <- path$estimate + study$outcome$sign * path$bonus * path$share_abstain
   new_path(path, "bonus_path", study, is_gain = !is.null(other))
 }
 
@@ -85,15 +84,16 @@ budget_path <- function(study, rules = tree_rules(), budgets = 0:10 / 10, regula
   rules <- bind_rules(rules, study)
   budgets <- as_grid(budgets, "budgets", max = 1)
   check_flag(regularize)
-  learner <- budget_learner(rules, budgets, regularize)
   # No row is in fold 0, so the first result is learned from all of them.
-  found <- learn_without(study, c(0, sort(unique(study$fold))), learner)
+  found <- resample(
+    study, along_budgets, rules, budgets, regularize, folds = c(0, sort(unique(study$fold)))
+  )
   scores <- interval_scores(study)
-  no_one <- list(actions = matrix(0, study_size(study)))
-  values <- path_values(study, scores, found[-1], no_one, 1)
+  no_one <- list(decisions = list(rep(to_control, study_size(study))))
+  values <- path_values(study, scores, found[-1], no_one, to_treated)
   path <- data.frame(
     budget = budgets, share_treated = values$share, values[-1],
-    at_random = study$sign * values$share * mean(study$weights * scores$effect),
+    at_random = study$outcome$sign * values$share * mean(study$weights * effect_scores(scores)),
     exact = vapply(found[[1]], `[[`, logical(1), "exact"),
     gap = vapply(found[[1]], function(one) constraint_details(one)$gap, numeric(1))
   )
@@ -103,7 +103,7 @@ budget_path <- function(study, rules = tree_rules(), budgets = 0:10 / 10, regula
 # A group abstains once the bonus passes half its effect. The best rule's two sides give the size
 # of a typical effect, which the outcome's spread does not.
 default_bonuses <- function(study, rules, scores) {
-  gains <- row_shares(study) * scores$effect
+  gains <- row_shares(study) * effect_scores(scores)
   treated <- best_rule(rules, study$x, gains)$value
   unique(pmax(0, pretty(c(0, 0.75 * (abs(treated) + abs(sum(gains) - treated))), n = 8)))
 }
@@ -114,45 +114,32 @@ as_grid <- function(values, name, max = Inf) {
 }
 
 new_path <- function(path, class, study, is_gain) {
-  about <- c(study[c("outcome", "sign")], is_gain = is_gain)
+  about <- c(outcome_outline(study), is_gain = is_gain)
   structure(path, about = about, class = c(class, "data.frame"))
 }
 
-# A learner is a function(part, rows) that gives a search's result for each point of the grid.
-learn_without <- function(study, folds, learner) {
-  list(study, learner) # forced, so that a worker is not sent the caller's frame
-  run_replicates(length(folds), users_code = study$learner, function(index) {
-    rows <- study$fold != folds[index]
-    learner(study_rows(study, rows), rows)
+along_bonuses <- function(part, rows, rules, bonuses, parts, radius, regularize) {
+  halves <- if (!is.null(parts)) draw_split(part, c(1, 1), parts[rows])
+  search <- abstention_search(part, rules, study_scores(part), halves, radius, regularize)
+  lapply(bonuses, function(bonus) {
+    list(rule = simplify_rule(search(bonus)$rule), fallback = leaf(abstain))
   })
 }
 
-bonus_learner <- function(rules, bonuses, parts, radius, regularize) {
-  # Forced, so that a worker is not sent the caller's frame.
-  list(rules, bonuses, parts, radius, regularize)
-  function(part, rows) {
-    halves <- if (!is.null(parts)) draw_split(part, c(1, 1), parts[rows])
-    search <- abstention_search(part, rules, study_scores(part), halves, radius, regularize)
-    lapply(bonuses, function(bonus) {
-      list(rule = simplify_rule(search(bonus)$rule), fallback = leaf(abstain))
-    })
-  }
+along_budgets <- function(part, rows, rules, budgets, regularize) {
+  lapply(budgets, budget_search(part, rules, study_scores(part), regularize))
 }
 
-budget_learner <- function(rules, budgets, regularize) {
-  list(rules, budgets, regularize)
-  function(part, rows) lapply(budgets, budget_search(part, rules, study_scores(part), regularize))
-}
-
-# `found[[fold]][[point]]` holds a rule. Each point's share is of the rows that get `action`.
-path_values <- function(study, scores, found, other, action) {
+# `found[[fold]][[point]]` holds a rule. Each point's share is of the rows that get `decision`.
+path_values <- function(study, scores, found, other, decision) {
   points <- seq_along(found[[1]])
   do.call(rbind, lapply(points, function(point) {
-    actions <- vapply(found, function(fold) {
-      rule_actions(fold[[point]]$rule, study$x, fold[[point]]$fallback)
-    }, numeric(study_size(study)))
-    if (point == max(points)) caution_no_overlap(study, scores, list(actions = actions), other)
-    share <- mean(study$weights * (own_fold(actions, study) == action))
-    list2DF(c(share = share, held_out_mean(study, scores, policy_estimand(actions, other$actions))))
+    own <- list(decisions = lapply(found, function(fold) {
+      rule_decisions(fold[[point]]$rule, study$x, fold[[point]]$fallback)
+    }))
+    if (point == max(points)) caution_no_overlap(study, scores, own, other)
+    share <- mean(study$weights * (out_of_fold(own$decisions, study) == decision))
+    value <- estimate(study, scores, policy_contrasts(own, other))
+    list2DF(c(share = share, as_interval(value, study)))
   }))
 }

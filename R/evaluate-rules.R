@@ -1,24 +1,27 @@
 # The evidence for each rule of a policy, and for targeting at all.
 
-values_by_rule <- function(own, study, scores, estimand, level) {
+values_by_rule <- function(own, study, scores, contrasts, level) {
   groups <- rule_groups(own, study)
   everyone <- rep(TRUE, study_size(study))
   values <- Map(function(members, meets) {
-    effect <- held_out_mean(study, scores, average_effect(study), level, members)
+    interval <- function(contrast) {
+      as_interval(estimate(study, scores, contrast, members), study, level)
+    }
+    effect <- interval(average_effect(study))
     names(effect) <- c("effect", paste0("effect.", names(effect)[-1]))
-    rows <- own_fold(members, study)
+    rows <- out_of_fold(members, study)
     list2DF(c(
-      share = mean(study$weights * rows), held_out_mean(study, scores, estimand, level, members),
-      effect, n_control = sum(study$treated[rows] == 0), n_treated = sum(study$treated[rows] == 1),
+      share = mean(study$weights * rows), interval(contrasts), effect,
+      n_control = sum(study$treated[rows] == 0), n_treated = sum(study$treated[rows] == 1),
       match = sum(study$weights[rows & meets]) / sum(study$weights[rows | meets])
     ))
-  }, c(list(matrix(everyone)), groups$members), c(list(everyone), groups$meets))
+  }, c(list(list(everyone)), groups$members), c(list(everyone), groups$meets))
   table <- cbind(
-    rule = c("overall", groups$label), action = action_labels(c(NA, groups$action), study$labels),
-    do.call(rbind, values)
+    rule = c("overall", groups$label),
+    action = decision_labels(c(NA, groups$decision), study$labels), do.call(rbind, values)
   )
   about <- c(
-    study[c("outcome", "sign", "treatment", "labels")],
+    outcome_outline(study), study[c("treatment", "labels")],
     list(has_cost = any(study$cost != 0), level = level, is_refitted = !is.null(own$refits))
   )
   structure(table, about = about, class = c("rule_values", "data.frame"))
@@ -26,38 +29,39 @@ values_by_rule <- function(own, study, scores, estimand, level) {
 
 unmatched_label <- "chosen only in refits"
 
-# Each rule's `label` and `action`, the rows that it `meets`, and the `members` on which its effect
-# is measured, with a column for each refit.
+# Each rule's `label` and `decision`, the rows that it `meets`, and the `members` on which its
+# effect is measured, with a vector for each refit.
 rule_groups <- function(own, study) {
   study <- own$training %||% study
-  leaves <- rule_leaves(own$rule, study_frame_for(own, study))
-  action <- leaf_actions(own$rule)
+  leaves <- rule_leaves(own$rule, policy_frame(own, study$x))
+  decision <- leaf_decisions(own$rule)
   label <- leaf_labels(own$rule, own$specs)
-  group <- matrix(leaves)
+  groups <- list(leaves)
   if (!is.null(own$refits)) {
-    others <- setdiff(intersect(c(1, abstain, 0), own_fold(own$actions, study)), action)
+    others <- setdiff(intersect(all_decisions, out_of_fold(own$decisions, study)), decision)
     label <- c(label, rep(unmatched_label, length(others)))
-    action <- c(action, others)
-    group <- vapply(own$refits, closest_rules, integer(study_size(study)), leaves, action, study)
+    decision <- c(decision, others)
+    shared <- list(leaves, decision, study)
+    groups <- Map(closest_rules, own$refits, own$decisions, MoreArgs = shared)
   }
+  numbers <- seq_along(decision)
   list(
-    label = label, action = action, meets = lapply(seq_along(action), function(i) leaves %in% i),
-    members = lapply(seq_along(action), function(i) !is.na(group) & group == i)
+    label = label, decision = decision, meets = lapply(numbers, `%in%`, x = leaves),
+    members = lapply(numbers, function(number) lapply(groups, `%in%`, number))
   )
 }
 
 # For each row, the fit's rule that is closest, by Jaccard's index, to the refit's rule for that row
 # among those with the same decision. Whole rules are matched because a row's own outcome helped to
 # put it in the fit's rule: keeping just the rows on which the two agree would flatter the effect.
-closest_rules <- function(refit, leaves, actions, study) {
-  decisions <- study_actions(refit, study)
-  own_leaves <- rule_leaves(refit$rule, study_frame_for(refit, study))
-  sizes <- tabulate(leaves, length(actions))
+closest_rules <- function(refit, decisions, leaves, of_rule, study) {
+  own_leaves <- rule_leaves(refit$rule, policy_frame(refit, study$x))
+  sizes <- tabulate(leaves, length(of_rule))
   closest <- integer(length(leaves))
   for (rows in split(seq_along(leaves), cell_keys(list(own_leaves, decisions)))) {
-    common <- tabulate(leaves[rows], length(actions))
+    common <- tabulate(leaves[rows], length(of_rule))
     likeness <- common / (sizes + length(rows) - common)
-    alike <- which(actions == decisions[rows[1]])
+    alike <- which(of_rule == decisions[rows[1]])
     closest[rows] <- alike[order(-likeness[alike], -sizes[alike])][1]
   }
   closest
@@ -71,7 +75,7 @@ policy_evidence <- function(policy, study, new_outcomes, learned_from, level = 0
   study <- with_folds_of(learned_from, study, list(policy))
   # A rule that holds for everyone was fitted to no one, and refits' splits would not describe it.
   own <- if (is_leaf(policy$rule)) {
-    fixed_rule(as_decider(policy, study$x, study$labels, "policy"), study)
+    fixed_rule(as_policy(policy, study$x, study$labels, "policy"), study)
   } else {
     evaluated_rule(policy, study, "policy", new_outcomes, learned_from)
   }
@@ -91,12 +95,12 @@ policy_evidence <- function(policy, study, new_outcomes, learned_from, level = 0
 # picked on other rows would sometimes be the worse arm. The limits are the less favourable of the
 # two arms' limits, which makes an intersection-union test that the policy beats both.
 gain_over_best_arm <- function(own, study, scores, level) {
-  gains <- do.call(rbind, lapply(0:1, function(arm) {
-    estimand <- policy_estimand(own$actions, matrix(arm, study_size(study)))
-    list2DF(held_out_mean(study, scores, estimand, level))
+  gains <- do.call(rbind, lapply(arm_decision(0:1), function(arm) {
+    contrasts <- policy_contrasts(own, list(decisions = list(rep(arm, study_size(study)))))
+    list2DF(as_interval(estimate(study, scores, contrasts), study, level))
   }))
-  least <- function(values) study$sign * min(study$sign * values)
-  best <- which.min(study$sign * gains$estimate)
+  least <- function(values) study$outcome$sign * min(study$outcome$sign * values)
+  best <- which.min(study$outcome$sign * gains$estimate)
   data.frame(
     arm = study$labels[best], estimate = gains$estimate[best], std.error = gains$std.error[best],
     conf.low = least(gains$conf.low), conf.high = least(gains$conf.high)

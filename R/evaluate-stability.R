@@ -39,20 +39,20 @@
 #' plot(stability)
 #' @export
 policy_stability <- function(fit, study, resamples = 100, share = 0.5) {
-  check_policy(fit)
+  fit <- check_fit(fit)
   check_study(study)
   check_count(resamples, min = 2)
   if (!is_number(share) || share <= 0 || share > 1) {
     refuse_argument("share", "one number above 0 and at most 1", share)
   }
-  actions <- study_actions(as_decider(fit, study$x, study$labels, "fit"), study)
+  decisions <- policy_decisions(as_policy(fit, study$x, study$labels, "fit"), study$x)
   bind_rules(fit$arguments$rules, study) # so that a missing covariate is not blamed on `share`
-  refits <- run_replicates(resamples, subsample_learner(fit, study, share), study$learner)
+  refits <- resample(study, subsample_policy, fit, folds = seq_len(resamples), share = share)
   votes <- count_votes(refits, study) / resamples
   rows <- data.frame(
-    row = study$kept, action = action_labels(actions, study$labels),
-    agreement = votes[vote_cells(actions)], treat = votes[, 3], abstain = votes[, 2],
-    control = votes[, 1], weight = study$weights
+    row = study$kept, action = decision_labels(decisions, study$labels),
+    agreement = votes[vote_cells(decisions)], treat = votes[, to_treated],
+    abstain = votes[, abstain], control = votes[, to_control], weight = study$weights
   )
   structure(
     list(
@@ -63,36 +63,30 @@ policy_stability <- function(fit, study, resamples = 100, share = 0.5) {
   )
 }
 
-# A refit comes back as its rules, so that memory does not grow with rows times resamples.
-subsample_learner <- function(fit, study, share) {
-  list(fit, study, share) # forced, so that a worker is not sent the caller's frame
-  function(index) {
-    redrawn <- redraw_lots(study)
-    part <- study_rows(redrawn, deal_parts(redrawn, c(share, 1 - share)) == 1)
-    again <- tryCatch(refit(fit, part), safepolicy_error = function(error) {
-      refuse(c(
-        "The policy could not be learned from a subsample of {study_size(part)} rows.",
-        i = "Raise {.arg share}."
-      ), parent = error)
-    })
-    unclass(again)[c("rule", "fallback", "specs")]
-  }
+subsample_policy <- function(part, rows, fit) {
+  again <- tryCatch(refit(fit, part), safepolicy_error = function(error) {
+    refuse(c(
+      "The policy could not be learned from a subsample of {study_size(part)} rows.",
+      i = "Raise {.arg share}."
+    ), parent = error)
+  })
+  new_policy(again$rule, again$specs, again$fallback)
 }
 
-# A row for each row of the study, and columns for the actions 0, 0.5 and 1.
+# A row for each row of the study, and a column for each decision.
 count_votes <- function(refits, study) {
-  votes <- matrix(0L, study_size(study), 3)
-  for (decider in refits) {
-    cells <- vote_cells(study_actions(decider, study))
+  votes <- matrix(0L, study_size(study), length(all_decisions))
+  for (policy in refits) {
+    cells <- vote_cells(policy_decisions(policy, study$x))
     votes[cells] <- votes[cells] + 1L
   }
   votes
 }
 
-vote_cells <- function(actions) seq_along(actions) + 2 * actions * length(actions)
+vote_cells <- function(decisions) cbind(seq_along(decisions), decisions)
 
 covariate_use <- function(fit, refits, study) {
-  inputs <- function(decider) unique(unlist(lapply(rule_tests(decider$rule), test_inputs)))
+  inputs <- function(policy) unique(unlist(lapply(rule_conditions(policy$rule), inputs_of)))
   used <- unlist(lapply(refits, inputs))
   names <- unique(c(rule_names(fit$arguments$rules, study$x), inputs(fit), used))
   shares <- tabulate(match(used, names), length(names)) / length(refits)

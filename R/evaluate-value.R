@@ -60,7 +60,9 @@
 #'   when `study` has the same rows, in the same order, with another outcome. The policy is learned
 #'   again without each fold of `learned_from`, and scored on that fold's outcomes in `study`.
 #' @return A data frame with `estimate`, `std.error`, `conf.low` and `conf.high`; `estimand`
-#'   (`"value"` or `"gain"`); and `method` (`"fixed rule"` or `"cross-validated"`).
+#'   (`"value"`, or with a baseline `"gain"`); and `method` (`"fixed rule"` or `"cross-validated"`).
+#'   A gain is always positive for the better rule. So where lower is better, and an improvement is
+#'   negative, the difference is called a `"change"`.
 #'
 #'   With `by_rule` the first row is the whole study, and [plot()][plot.rule_values] draws a forest
 #'   plot. There are also `rule`, `action` and `share`; the mean `effect` of the treated arm on
@@ -91,39 +93,48 @@ policy_value <- function(policy, study, baseline = NULL, by_rule = FALSE, level 
   }
   scores <- interval_scores(study)
   result <- value_table(own, other, study, scores, level, by_rule)
-  check_answerable(study, scores, policy_estimand(own$actions, other$actions), result$std.error[1])
+  check_answerable(study, scores, policy_contrasts(own, other), result$std.error[1])
   caution_no_overlap(study, scores, own, other)
   result
 }
 
 value_table <- function(own, other, study, scores, level, by_rule) {
-  estimand <- policy_estimand(own$actions, other$actions)
+  contrasts <- policy_contrasts(own, other)
   result <- if (by_rule) {
-    values_by_rule(own, study, scores, estimand, level)
+    values_by_rule(own, study, scores, contrasts, level)
   } else {
-    list2DF(held_out_mean(study, scores, estimand, level))
+    list2DF(as_interval(estimate(study, scores, contrasts), study, level))
   }
-  result$estimand <- if (is.null(other)) "value" else "gain"
-  result$method <- if (ncol(estimand$effect) > 1) "cross-validated" else "fixed rule"
+  difference <- if (study$outcome$sign > 0) "gain" else "change"
+  result$estimand <- if (is.null(other)) "value" else difference
+  result$method <- if (length(contrasts) > 1) "cross-validated" else "fixed rule"
   result
 }
 
-# An as_decider() result with its `actions`: one column for a fixed rule, or one for each of its
-# `refits` if it was learned on these rows.
-evaluated_rule <- function(value, study, name, new_outcomes = NULL, learned_from = NULL) {
-  decider <- as_decider(value, study$x, study$labels, name)
-  if (isTRUE(study$by_cluster) && !(is_policy(value) && may_part_clusters(value$arguments$rules))) {
-    caution_parting(study_actions(decider, study), study, paste("The", name))
-  }
-  training <- if (is_policy(value)) training_study(value, study, name, new_outcomes, learned_from)
-  if (is.null(training) || is_given_in_advance(value)) return(fixed_rule(decider, study))
-  check_can_refit(value, training, name)
-  refits <- fold_policies(value, training)
-  c(decider, list(actions = action_matrix(refits, training), refits = refits, training = training))
+# For each fold's policy, the contrast of its value, or of its difference from `other`.
+policy_contrasts <- function(own, other = NULL) {
+  matrices <- function(policy) lapply(policy$decisions, decision_matrix)
+  if (is.null(other)) matrices(own) else Map(`-`, matrices(own), matrices(other))
 }
 
-fixed_rule <- function(decider, study) {
-  c(decider, list(actions = action_matrix(list(decider), study)))
+# A policy with its `decisions` for each row: one vector for a fixed rule, or one for each of its
+# `refits` if it was learned on these rows.
+evaluated_rule <- function(value, study, name, new_outcomes = NULL, learned_from = NULL) {
+  if (is_fit(value)) value <- upgrade_fit(value)
+  policy <- as_policy(value, study$x, study$labels, name)
+  if (isTRUE(study$by_cluster) && !(is_fit(value) && may_part_clusters(value$arguments$rules))) {
+    caution_parting(policy_probabilities(policy, study$x), study, paste("The", name))
+  }
+  training <- if (is_fit(value)) training_study(value, study, name, new_outcomes, learned_from)
+  if (is.null(training) || is_given_in_advance(value)) return(fixed_rule(policy, study))
+  check_can_refit(value, training, name)
+  refits <- fold_policies(value, training)
+  decisions <- lapply(refits, policy_decisions, training$x)
+  c(policy, list(decisions = decisions, refits = refits, training = training))
+}
+
+fixed_rule <- function(policy, study) {
+  c(policy, list(decisions = list(policy_decisions(policy, study$x))))
 }
 
 # The study on which to learn the policy again, or NULL if the rows are new to it.
@@ -132,7 +143,6 @@ training_study <- function(policy, study, name, new_outcomes, learned_from) {
   if (is_training_study(policy, study, name, new_outcomes)) study
 }
 
-# Two studies of the same rows can deal them into different folds, so one's folds serve both.
 with_folds_of <- function(learned_from, study, rules) {
   if (is.null(learned_from)) return(study)
   check_class(learned_from, "policy_study", "the result of `policy_study()`")
@@ -140,8 +150,7 @@ with_folds_of <- function(learned_from, study, rules) {
     refuse("{.arg learned_from} must be the study that the policy or its baseline was learned on.")
   }
   check_rows_line_up(learned_from, study)
-  study$fold <- learned_from$fold
-  study
+  with_same_folds(study, learned_from)
 }
 
 check_rows_line_up <- function(learned_from, study) {
@@ -175,13 +184,13 @@ differing_covariates <- function(learned_from, study) {
 
 # A row without overlap matters if the rules differ there, or the policy takes its rare arm.
 caution_no_overlap <- function(study, scores, own, other) {
-  usual <- if (is.null(other)) round(scores$propensity) else own_fold(other$actions, study)
-  extrapolated <- !scores$overlap & own_fold(own$actions, study) != usual
+  usual <- out_of_fold(other$decisions %||% list(arm_decision(scores$propensity[, 2] > 0.5)), study)
+  extrapolated <- !scores$overlap & out_of_fold(own$decisions, study) != usual
   if (mean(extrapolated) > 0.01) {
     caution(c(
       "The estimate extrapolates for {sum(extrapolated)} rows that lack overlap.",
       i = "Rows like them were almost never seen under one arm. The interval is wider to match.",
-      i = if (is.null(study$outcome_range %||% two_levels(study$y))) {
+      i = if (!has_known_range(study)) {
         "It holds only if their outcomes lie within those seen. Give {.arg outcome_range} if not."
       }
     ))

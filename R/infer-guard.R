@@ -7,77 +7,67 @@
 # carries the variance: E[harm^3] / E[harm^2]. That is the worst value when harm has one size, and
 # otherwise at least twice what it takes to cancel the error that skewness leaves in the bootstrap.
 
-# Returns function(change, critical). The training rows, if any, only help to size the added unit.
-guarded_bound <- function(train, test) {
-  both <- function(get) c(if (!is.null(train)) get(train), get(test))
-  weights <- both(function(part) part$study$weights)
-  cluster <- both(function(part) part$study$cluster)
-  overlap <- both(function(part) part$overlap)
-  sizes <- cluster_sums(weights, cluster)
-  tested <- seq_along(sizes) > length(sizes) - count_units(test$study)
-  assigned <- both(function(part) given_clusters(part$study))
-  whole <- assigned_whole(both(function(part) part$study$treated), assigned)
-  redrawn <- harm_within_strata(both, function(residual) {
-    redrawn_harm(
-      residual, both(function(part) part$propensity), weights, if (whole) assigned,
-      stretch = if (is.null(two_levels(both(function(part) part$study$y)))) 2 else 1
-    )
+# Returns function(gains, contrast, critical), for each row's gain and the contrast of its noise.
+# Only the rows that are `tested` count in the mean; the others help to size the added unit.
+guarded_bound <- function(study, scores, tested = TRUE) {
+  tested <- rep_len(tested, study_size(study))
+  sizes <- cluster_sums(study$weights, study$cluster)
+  in_test <- cluster_sums(as.double(tested), study$cluster) > 0
+  redrawn <- harm_within_strata(study, scores$residual, function(residual) {
+    stretch <- if (is.null(two_levels(study$y))) c(2, 3) else c(1, 1)
+    redrawn_harm(residual, scores$propensity, study$weights, assigned_units(study), stretch)
   })
-  function(change, critical) {
-    gains <- c(if (!is.null(train)) row_gains(train, change$train), row_gains(test, change$test))
-    totals <- cluster_sums(weights * gains, cluster)
+  function(gains, contrast, critical) {
+    totals <- cluster_sums(study$weights * gains, study$cluster)
     shortfall <- sizes * sum(totals) / sum(sizes) - totals
-    moved <- c(change$train, change$test) * overlap
-    harm <- max(redrawn(change_loads(moved)), typical_harm(tail_moments(shortfall)))
-    estimate <- sum(totals[tested]) / sum(sizes[tested])
-    added <- min(0, estimate) * mean(sizes) - harm
-    bootstrap_quantile_cpp(c(totals[tested], added), c(sizes[tested], mean(sizes)), critical)
+    harm <- max(redrawn(contrast), typical_harm(tail_moments(shortfall)))
+    added <- min(0, sum(totals[in_test]) / sum(sizes[in_test])) * mean(sizes) - harm
+    bootstrap_quantile_cpp(c(totals[in_test], added), c(sizes[in_test], mean(sizes)), critical)
   }
 }
 
 # A stratum's level cancels where all its rows change alike. `harm_of(residual)` is redrawn_harm().
-harm_within_strata <- function(both, harm_of) {
-  plain <- harm_of(both(function(part) part$residual))
-  strata <- both(function(part) part$study$strata)
-  if (is.null(strata)) return(plain)
-  within <- harm_of(both(function(part) part$residual - stratum_level(part$study, part$residual)))
-  function(loads) {
-    alike <- !varies_within(loads$treated, strata)
-    max(plain(lapply(loads, `*`, !alike)), within(lapply(loads, `*`, alike)))
+harm_within_strata <- function(study, residual, harm_of) {
+  plain <- harm_of(residual)
+  if (is.null(study$strata)) return(plain)
+  within <- harm_of(residual - stratum_level(study, residual))
+  function(contrast) {
+    alike <- !varies_within(contrast[, 2], study$strata)
+    max(plain(contrast * !alike), within(contrast * alike))
   }
 }
 
 # The harm that the changed units could have shown: any unit's residual, from either arm and any
 # part of the study, under either assignment. `cluster` gives the units that were assigned. The
-# result is a function of the multiples of each arm's score, before weights.
-redrawn_harm <- function(residual, propensity, weights, cluster, stretch = 0) {
-  sizes <- cluster_sums(weights, cluster)
-  chance <- cluster_sums(weights * propensity, cluster) / sizes
+# result is a function of the contrast, before weights.
+redrawn_harm <- function(residual, propensity, weights, cluster, stretch = c(0, 0)) {
+  unit_mean <- function(values) unit_means(values, list(weights = weights, cluster = cluster))
+  propensity <- unit_mean(propensity)
   totals <- cluster_sums(weights * residual, cluster)
-  high <- stretched(tail_moments(totals), stretch)
-  low <- stretched(tail_moments(-totals), stretch)
-  function(loads) {
-    loads <- lapply(loads, function(load) cluster_sums(weights * load, cluster) / sizes)
-    moved <- which(loads$treated != 0 | loads$control != 0)
-    factors <- c(loads$treated[moved] / chance[moved], loads$control[moved] / (1 - chance[moved]))
-    chances <- c(chance[moved], 1 - chance[moved])
-    typical_harm(tail_moments(factors, chances) * low + tail_moments(-factors, chances) * high)
+  high <- stretched_tail(totals, stretch)
+  low <- stretched_tail(-totals, stretch)
+  function(contrast) {
+    factors <- unit_mean(contrast) / propensity
+    moments <- tail_moments(factors, propensity) * low + tail_moments(-factors, propensity) * high
+    typical_harm(moments)
   }
 }
 
 # The second and third moments of the positive values.
-tail_moments <- function(values, chances = 1) {
-  squares <- chances * (values > 0) * values * values
+tail_moments <- function(values, probabilities = 1) {
+  squares <- probabilities * (values > 0) * values * values
   c(sum(squares), sum(squares * values))
 }
 
 # A tail that rests on a few residuals is probably longer than it looks. It is stretched as if three
-# more had been missed, as in the rule of three. Amounts, unlike yes/no outcomes, could also have
-# been larger, so theirs is stretched twice.
-stretched <- function(moments, times) {
+# more had been missed, as in the rule of three, and again for amounts, which could also have been
+# larger. `times` is how often, for a normal tail and for one that rests on next to no units.
+stretched_tail <- function(values, times) {
+  moments <- tail_moments(values)
   if (moments[1] == 0) return(moments)
   count <- moments[1] / typical_harm(moments)^2
-  moments * c(1, (1 + 3 / count)^times)
+  heaviness <- max(0, 1 - count / (length(values) * pi / 16)) # the count for normal values
+  moments * c(1, (1 + 3 / count)^(times[1] + heaviness * diff(times)))
 }
 
 typical_harm <- function(moments) if (moments[1] > 0) moments[2] / moments[1] else 0

@@ -5,8 +5,8 @@
 #' bonus of zero. [bonus_path()] helps to choose the bonus.
 #'
 #' `summary()` gives the effect among the rows of each rule that abstains. It calls the arms "about
-#' equal" there if the 95% interval lies within twice the bonus of zero, and otherwise says that this is
-#' "not known". The fit holds this table as `abstentions`.
+#' equal" there if the 95% interval lies within twice the bonus of zero, and otherwise says that
+#' this is "not known". The fit holds this table as `abstentions`.
 #'
 #' @section Methods:
 #' `"direct"` searches all rows at once. For trees it finds one tree with three decisions, which
@@ -60,14 +60,14 @@ abstaining_policy <- function(study, rules = tree_rules(), bonus = NULL, method 
   parts <- abstention_split(study, method, split)
   regularize <- regularize && method == "direct"
   scores <- study_scores(study)
-  bonus <- bonus %||% mean_with_error(scores$effect, study$weights, study$cluster)$std.error
+  bonus <- bonus %||% mean_with_error(effect_scores(scores), study$weights, study$cluster)$std.error
   found <- abstention_search(study, rules, scores, parts, radius, regularize)(bonus)
   details <- c(
     list(method = method, bonus = bonus), constraint_details(found),
     evidence_details(study, rules, scores, regularize)
   )
   arguments <- list(rules = rules, bonus = bonus, method = method, regularize = regularize)
-  fit <- new_policy(
+  fit <- new_fit(
     "abstaining_policy", c(arguments, radius), study, found$rule, found$exact, scores, details,
     fallback = leaf(abstain)
   )
@@ -87,7 +87,7 @@ abstention_split <- function(study, method, split) {
 # Does the work that no bonus changes, and returns a function(bonus) that finds the rule.
 abstention_search <- function(study, rules, scores, parts, radius, regularize) {
   if (is.null(parts)) {
-    return(direct_search(study, search_target(study, rules, scores$effect, regularize)))
+    return(direct_search(study, search_target(study, rules, effect_scores(scores), regularize)))
   }
   stage <- first_stage(study, rules, scores, parts, radius)
   function(bonus) second_stage(stage, bonus)
@@ -109,10 +109,10 @@ near_optimal_settings <- function(delta = 0.05, constant = 1, nuisance_error = 0
 # The effect among the rows of each leaf that abstains, and what its interval shows.
 abstention_table <- function(fit, study, scores) {
   leaves <- rule_leaves(fit$rule, study$x)
-  abstaining <- which(leaf_actions(fit$rule) == abstain & fit$shares > 0)
-  if (length(abstaining) > 0 && is.null(study$propensity)) scores <- interval_scores(study, caution)
+  abstaining <- which(leaf_decisions(fit$rule) == abstain & fit$shares > 0)
+  if (length(abstaining) > 0) scores <- reused_scores(study, scores, caution)
   effects <- lapply(abstaining, function(index) {
-    held_out_mean(study, scores, average_effect(study), members = matrix(leaves %in% index))
+    as_interval(estimate(study, scores, average_effect(study), leaves %in% index), study)
   })
   column <- function(name) vapply(effects, `[[`, numeric(1), name)
   reach <- pmax(abs(column("conf.low")), abs(column("conf.high")))
@@ -151,9 +151,10 @@ robust_policy <- function(study, rules = tree_rules(), radius, ..., regularize =
   check_number(radius, min = 0)
   if ("bonus" %in% ...names()) refuse("{.arg radius} sets the bonus, so give no {.arg bonus}.")
   fit <- abstaining_policy(study, rules, bonus = radius / 2, ..., regularize = regularize)
-  actions <- held_out_actions(fit, study)
-  at_worst <- new_estimand(actions, control = 1, extra = -radius * pmax(actions, 1 - actions))
-  worst <- held_out_mean(study, interval_scores(study, caution), at_worst)
+  contrasts <- lapply(fold_policies(fit, study), policy_matrix, study$x)
+  shifts <- lapply(contrasts, function(arms) -radius * pmax(arms[, 1], arms[, 2]))
+  scores <- interval_scores(study, caution)
+  worst <- as_interval(estimate(study, scores, contrasts, offset = shifts), study)
   fit$details <- c(fit$details, list(
     radius = radius, worst_case = worst$estimate,
     worst_case_low = worst$conf.low, worst_case_high = worst$conf.high

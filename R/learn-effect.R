@@ -36,9 +36,9 @@
 #' @export
 effect_model <- function(study) {
   check_study(study)
-  scores <- study_scores(interval_study(study))
+  scores <- study_scores(study, interval_method(study))
   names <- sort(as.character(names(study$x$specs)), method = "radix")
-  fit <- supported_part(fit_effect(study, scores$effect, names))
+  fit <- supported_part(fit_effect(study, effect_scores(scores), names))
   used <- sort(unique(unlist(lapply(fit$components, `[[`, "columns"))))
   components <- lapply(fit$components, function(one) {
     list(names = names[one$columns], fine = one$fine, table = one$table)
@@ -46,7 +46,7 @@ effect_model <- function(study) {
   model <- list(
     format = fit_format, mean = fit$mean, components = components,
     grids = stats::setNames(fit$grids[used], names[used]), specs = study$x$specs[names[used]],
-    spread = unname(stats::quantile(study$sign * fit$fitted, c(0.05, 0.95))),
+    spread = unname(stats::quantile(study$outcome$sign * fit$fitted, c(0.05, 0.95))),
     heterogeneity = heterogeneity_p(study, scores, names), study = study_outline(study)
   )
   sizes <- vapply(term_values(model, study$x), weighted_sd, numeric(1), study$weights)
@@ -68,13 +68,15 @@ supported_part <- function(fit) {
 }
 
 effect_input <- function(study, effect, names, leads = list()) {
-  tests <- unlist(lapply(leads, function(lead) rule_tests(lead$rule)), recursive = FALSE)
-  cuts <- Filter(function(test) inherits(test, "test_cut"), tests)
-  decisions <- lapply(leads, function(lead) rule_actions(lead$rule, study$x))
+  conditions <- unlist(lapply(leads, function(lead) rule_conditions(lead$rule)), recursive = FALSE)
+  cuts <- Filter(function(condition) inherits(condition, "cut_condition"), conditions)
+  decisions <- lapply(leads, function(lead) rule_probabilities(lead$rule, study$x))
   list(
     columns = unname(c(frame_columns(study$x, names), decisions)),
     cuts = lapply(c(names, rep(NA, length(leads))), function(name) {
-      vapply(Filter(function(test) identical(test$name, name), cuts), `[[`, numeric(1), "cut")
+      vapply(Filter(function(condition) {
+        identical(condition$name, name)
+      }, cuts), `[[`, numeric(1), "cut")
     }),
     log_priors = vapply(leads, `[[`, numeric(1), "log_prior"), scores = effect,
     weights = study$weights, cluster = as.integer(renumber(study$cluster))
@@ -129,38 +131,4 @@ fine_bins <- function(grid, name, x) {
     ))
   }
   bins
-}
-
-#' @rdname effect_model
-#' @export
-tidy.effect_model <- function(x, ...) {
-  check_format(x)
-  data.frame(term = as.character(names(x$sizes)), std.dev = unname(x$sizes))
-}
-
-#' @rdname effect_model
-#' @export
-print.effect_model <- function(x, ...) {
-  terms <- tidy(x)
-  terms <- terms[terms$std.dev >= max(0, terms$std.dev) / 10, ]
-  amounts <- vapply(c(x$study$sign * x$mean, x$spread), format_amount, character(1))
-  net <- if (x$study$cost != 0) ", net of cost," else ""
-  spread <- sprintf("For nine rows in ten, it gives between %s and %s.", amounts[2], amounts[3])
-  sizes <- format(vapply(terms$std.dev, format_amount, "", 2), justify = "right", width = 8)
-  write_blocks(c(
-    wrap_paragraphs(c(
-      paste("Model of the effect of treatment on", describe_outcome(x$study)),
-      paste(
-        sprintf("The model's average effect%s is %s.", net, amounts[1]),
-        if (nrow(terms) == 0) "It gives that to everyone." else spread
-      ),
-      describe_heterogeneity(x$heterogeneity, x$study)
-    )),
-    if (nrow(terms) > 0) {
-      doubt <- if (!isTRUE(x$heterogeneity < 0.05)) ", as a best guess"
-      heading <- paste0("Standard deviation that each term adds", doubt)
-      list(c(heading, paste0(sizes, "  ", terms$term)))
-    }
-  ))
-  invisible(x)
 }

@@ -28,13 +28,13 @@ heterogeneity_test <- function(study) {
   check_study(study)
   names <- names(study$x$specs)
   if (length(names) == 0) refuse("{.arg study} has no covariate with which the effect could vary.")
-  statistic <- heterogeneity_statistic(study, study_scores(interval_study(study)), names)
+  statistic <- heterogeneity_statistic(study, study_scores(study, interval_method(study)), names)
   structure(
     list(
       statistic = c(Cauchy = statistic), p.value = stats::pcauchy(statistic, lower.tail = FALSE),
       method = "Test that the effect of treatment is the same for everyone",
       alternative = "the effect varies with the covariates",
-      data.name = sprintf("%s by %s", study$outcome, toString(first_few(names)))
+      data.name = sprintf("%s by %s", study$outcome$name, toString(first_few(names)))
     ),
     class = "htest"
   )
@@ -45,10 +45,10 @@ heterogeneity_statistic <- function(study, scores, names) {
   if (!any(scores$overlap)) return(-Inf)
   names <- sort(names, method = "radix")
   part <- if (all(scores$overlap)) study else study_rows(study, scores$overlap)
-  input <- effect_input(part, scores$effect[scores$overlap], names)
+  input <- effect_input(part, effect_scores(scores)[scores$overlap], names)
   # Supplied scores come without the residuals of their own models.
   redrawn <- if (is.null(study$given_scores)) {
-    (scores$residual^2 / (scores$propensity * (1 - scores$propensity)))[scores$overlap]
+    (scores$residual^2 * rowSums(1 / scores$propensity))[scores$overlap]
   }
   heterogeneity_cpp(input, as.double(redrawn), default_threads())
 }
@@ -56,14 +56,7 @@ heterogeneity_statistic <- function(study, scores, names) {
 # For a fit's report, from the scores that it learned on if the test may use them.
 heterogeneity_p <- function(study, scores, names) {
   if (length(names) == 0) return(NA_real_)
-  if (interval_study(study)$scores != study$scores) scores <- study_scores(interval_study(study))
+  method <- interval_method(study)
+  if (scores$method == "ipw" && method != "ipw") scores <- study_scores(study, method)
   stats::pcauchy(heterogeneity_statistic(study, scores, names), lower.tail = FALSE)
-}
-
-describe_heterogeneity <- function(p, study, covariates = "covariates") {
-  if (is.null(p) || is.na(p)) return(NULL)
-  effect <- if (study$cost_varies) "effect, net of a cost that varies," else "effect of treatment"
-  shown <- if (p < 0.001) "p < 0.001" else paste("p =", format(round(p, 2 + (p < 0.1)), nsmall = 2))
-  opening <- if (p < 0.05) "The" else "There is no clear evidence that the"
-  sprintf("%s %s varies with the %s (%s).", opening, effect, covariates, shown)
 }

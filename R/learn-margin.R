@@ -48,10 +48,10 @@ margin_policy <- function(study, rules = tree_rules(), margin, refine = "cate", 
   scores <- study_scores(study)
   settle <- function(rows, effect, otherwise, columns = names) {
     if (length(rows) < min_rows_per_arm) return(otherwise)
-    remainder <- c(study_rows(study, rows), list(effect = effect[rows]))
-    if (length(columns) == 0) return(leaf(as.double(sum(remainder$weights * effect[rows]) > 0)))
-    if (refine == "cells") return(refine_by_cells(remainder, columns, otherwise))
-    refine_by_effect(remainder, columns, learner)
+    part <- study_rows(study, rows)
+    if (length(columns) == 0) return(leaf(arm_decision(sum(part$weights * effect[rows]) > 0)))
+    if (refine == "cells") return(refine_by_cells(part, effect[rows], columns, otherwise))
+    refine_by_effect(part, effect[rows], columns, learner)
   }
   found <- if (regularize) {
     supported_margin_rule(study, rules, scores, margin, settle)
@@ -66,30 +66,30 @@ margin_policy <- function(study, rules = tree_rules(), margin, refine = "cate", 
     list(margin = margin, refine = refine, share_refined = mean(study$weights * found$open)),
     constraint_details(found), evidence_details(study, rules, scores, regularize)
   )
-  new_policy("margin_policy", arguments, study, found$rule, found$exact, scores, details)
+  new_fit("margin_policy", arguments, study, found$rule, found$exact, scores, details)
 }
 
 # Algorithm 2. `settle(rows, effect, otherwise)` learns the rule for the rows left `open`.
 published_margin_rule <- function(study, rules, scores, margin, settle, parts, radius) {
   early <- which(parts < 3)
   stage <- first_stage(
-    study_rows(study, early), rules, lapply(scores, `[`, early), parts[early], radius
+    study_rows(study, early), rules, score_rows(scores, early), parts[early], radius
   )
   found <- second_stage(stage, margin / 2)
-  found$open <- rule_actions(found$rule, study$x) == abstain
-  refined <- settle(which(parts == 3 & found$open), scores$effect, found$first)
+  found$open <- rule_decisions(found$rule, study$x) == abstain
+  refined <- settle(which(parts == 3 & found$open), effect_scores(scores), found$first)
   replace(found, "rule", list(resolve_leaves(found$rule, refined)))
 }
 
 supported_margin_rule <- function(study, rules, scores, margin, settle) {
-  target <- search_target(study, rules, scores$effect, regularize = TRUE)
+  target <- search_target(study, rules, effect_scores(scores), regularize = TRUE)
   found <- direct_search(study, target)(margin / 2)
-  found$open <- rule_actions(found$rule, study$x) == abstain
+  found$open <- rule_decisions(found$rule, study$x) == abstain
   gains <- row_shares(study) * target$effect
-  arm <- leaf(as.double(sum(gains[found$open]) > 0))
+  arm <- leaf(arm_decision(sum(gains[found$open]) > 0))
   refined <- settle(which(found$open), target$effect, arm, rule_names(target$rules, study$x))
   rule <- simplify_rule(resolve_leaves(found$rule, refined))
-  worth <- function(actions) sum(gains * actions)
+  worth <- function(decisions) sum(gains * treated_probability(decisions))
   replace(found, "rule", list(prune_rule(rule, study$x, worth, target$penalty)))
 }
 
@@ -104,25 +104,27 @@ check_few_cells <- function(x, names) {
   }
 }
 
-refine_by_cells <- function(remainder, names, otherwise) {
-  columns <- frame_columns(remainder$x, names)
+refine_by_cells <- function(part, effect, names, otherwise) {
+  columns <- frame_columns(part$x, names)
   keys <- cell_keys(columns)
-  gain <- cluster_sums(remainder$weights * remainder$effect, keys)
+  gain <- cluster_sums(part$weights * effect, keys)
   first_rows <- which(!duplicated(keys))
-  current <- rule_actions(otherwise, frame_rows(remainder$x, first_rows))
-  graft(otherwise, function(action) {
-    overruled <- first_rows[current == action & gain * (1 - 2 * action) > 0]
-    if (length(overruled) == 0) return(leaf(action))
-    branch(test_cells(lapply(columns, `[`, overruled)), leaf(1 - action), leaf(action))
+  current <- rule_decisions(otherwise, frame_rows(part$x, first_rows))
+  graft(otherwise, function(decision) {
+    better <- arm_decision(gain > 0)
+    overruled <- first_rows[current == decision & better != decision & gain != 0]
+    if (length(overruled) == 0) return(leaf(decision))
+    cells <- cells_condition(lapply(columns, `[`, overruled))
+    branch(cells, leaf(bitwXor(abstain, decision)), leaf(decision))
   })
 }
 
-refine_by_effect <- function(remainder, names, learner) {
-  encoder <- learner_encoder(remainder$x, learner, names)
-  design <- encode(encoder, remainder$x)
-  model <- fit_learner(learner, design, remainder$effect, remainder$weights, remainder$cluster)
+refine_by_effect <- function(part, effect, names, learner) {
+  encoder <- learner_encoder(part$x, learner, names)
+  design <- encode(encoder, part$x)
+  model <- fit_learner(learner, design, effect, part$weights, part$cluster)
   if (is.function(model$fit)) {
     model$fit <- detached(model$fit, function(predictor) predictor(design), nrow(design))
   }
-  branch(test_effect(model, encoder, remainder$x$specs[names]), leaf(1), leaf(0))
+  branch(effect_condition(model, encoder, part$x$specs[names]), leaf(to_treated), leaf(to_control))
 }

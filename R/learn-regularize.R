@@ -51,7 +51,7 @@ class_leads <- function(rules, x, scores) UseMethod("class_leads")
 class_leads.policy_rules <- function(rules, x, scores) {
   rule <- best_rule(rules, x, scores)$rule
   count <- length(rule_names(rules, x))
-  choices <- vapply(x$specs[unlist(lapply(rule_tests(rule), test_covariates))], function(spec) {
+  choices <- vapply(x$specs[unlist(lapply(rule_conditions(rule), covariates_of))], function(spec) {
     values <- length(unique(frame_column(x, spec$name)))
     if (spec$kind != "factor") values <- min(values, sqrt(frame_size(x)))
     max(1, split_count(spec, values))

@@ -1,31 +1,33 @@
-# Lower bounds on the gain of each candidate. Each function takes the two parts, the candidates'
-# `changes` (for each, its action minus the baseline's, as list(train, test)) and `delta`.
+# Lower bounds on the gains of some changes, which hold together with probability 1 - delta. Each
+# function takes a testing_part(), the changes, their tested_gain()s and `delta`.
 
-guarded_bounds <- function(train, test, changes, delta) {
+# Each change's `estimate` and `lower_bound`.
+bounded_gains <- function(part, changes, delta, bound) {
   distinct <- unique(changes)
-  centred <- vapply(distinct, function(change) {
-    gains <- row_gains(test, change$test)
-    weights <- test$study$weights
-    cluster_sums(weights * (gains - mean(weights * gains)), test$study$cluster)
-  }, numeric(count_units(test$study)))
-  critical <- joint_critical(matrix(centred, ncol = length(distinct)), delta)
-  bounds <- vapply(distinct, guarded_bound(train, test), numeric(1), critical = critical)
-  vapply(changes, function(change) {
-    bounds[Position(function(other) identical(other, change), distinct)]
-  }, numeric(1))
+  gains <- lapply(distinct, tested_gain, part = part)
+  bounds <- bound(part, distinct, gains, delta, length(changes))
+  column <- function(name) vapply(gains, `[[`, numeric(1), name)
+  index <- vapply(changes, function(one) Position(function(d) identical(d, one), distinct), 1L)
+  list(estimate = column("estimate")[index], lower_bound = (bounds - column("bias"))[index])
 }
 
-# Step 8 of Algorithm 3.
-normal_bounds <- function(train, test, changes, delta) {
-  critical <- stats::qnorm(delta / length(changes), lower.tail = FALSE)
-  vapply(changes, function(change) {
-    gain <- mean_gain(test, change$test)
-    gain$estimate - critical * gain$std.error
-  }, numeric(1))
+guarded_bounds <- function(part, changes, gains, delta, ...) {
+  study <- part$study
+  values <- lapply(changes, row_gains, part = part)
+  centred <- Map(function(values, gain) {
+    cluster_sums(part$tested * study$weights * (values - gain$estimate), study$cluster)
+  }, values, gains)
+  critical <- joint_critical(do.call(cbind, centred), delta)
+  bound <- guarded_bound(study, part$scores, part$tested)
+  unlist(Map(function(values, change) {
+    bound(values, effect_contrast(change * part$scores$overlap), critical)
+  }, values, changes))
 }
 
-mean_gain <- function(part, change) {
-  mean_with_error(row_gains(part, change), part$study$weights, part$study$cluster)
+# Step 8 of Algorithm 3, for `count` candidates.
+normal_bounds <- function(part, changes, gains, delta, count) {
+  critical <- stats::qnorm(delta / count, lower.tail = FALSE)
+  vapply(gains, function(gain) gain$estimate - critical * gain$std.error, numeric(1))
 }
 
 # The two bounds of Thomas, Theocharous and Ghavamzadeh (2015), on the paired differences, so that
@@ -35,14 +37,18 @@ mean_gain <- function(part, change) {
 hcpi_recipe <- function(bound) {
   list(
     shares = c(1, 4), propose = function(train, setup) hcpi_candidates(train, setup, bound),
-    bound = function(train, test, changes, delta) {
-      bound(test, changes[[1]]$test, delta, count_units(test$study), train, changes[[1]]$train)
+    bound = function(part, changes, gains, delta, ...) {
+      rows <- list(test = part$tested, train = !part$tested)
+      parts <- lapply(rows, part_rows, part = part)
+      change <- lapply(rows, function(rows) changes[[1]][rows])
+      count <- count_units(parts$test$study)
+      bound(parts$test, change$test, delta, count, parts$train, change$train)
     }
   )
 }
 
 student_bound <- function(part, change, delta, count, ...) {
-  gain <- mean_gain(part, change)
+  gain <- mean_with_error(row_gains(part, change), part$study$weights, part$study$cluster)
   error <- gain$std.error * sqrt(count_units(part$study) / count)
   gain$estimate - stats::qt(delta, count - 1, lower.tail = FALSE) * error
 }
@@ -70,11 +76,10 @@ unit_values <- function(part, values) {
 # The least that each row could have gained, under either arm and any outcome within the limits.
 worst_gains <- function(part, change) {
   worst <- row_gains(part, change)
-  fitted <- list(part$fitted_control, part$fitted_treated + part$study$cost)
   for (arm in 0:1) {
     for (y in part$limits) {
-      arms <- doubly_robust(y, arm, fitted, part$propensity)
-      worst <- pmin(worst, change * (arms$treated - arms$control - part$study$cost))
+      arms <- doubly_robust(y, arm, part$scores$fitted, part$scores$propensity)
+      worst <- pmin(worst, change * (arms[, 2] - arms[, 1] - part$study$cost))
     }
   }
   worst

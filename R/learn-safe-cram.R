@@ -30,52 +30,45 @@ has_both_arms <- function(study, rows, group) {
 
 # `whole` is the new_part() of all rows. No outcome of the last batch reaches any rule.
 crammed_candidate <- function(whole, setup, batch) {
-  whole$study$x <- frame_with(whole$study$x, setup$baseline$specs)
+  study <- with_covariates_of(whole$study, setup$baseline)
   last <- max(batch) - 1
   learning <- which(batch <= last)
-  train <- training_part(whole$study, learning, whole$actions)
-  path <- lapply(seq_len(last), function(step) {
+  train <- training_part(study, learning, whole$treats)
+  steps <- lapply(seq_len(last), function(step) {
     found <- supported_candidate(part_rows(train, batch[learning] <= step), setup)
-    found$actions <- rule_actions(found$rule, whole$study$x, baseline_fallback(setup$baseline))
-    if (step < last) found$actions <- forecast_actions(found, whole$actions, batch <= step)
-    found
+    one <- with_treats(new_candidate("learned rule", found), study, setup$baseline, sum(batch > 1))
+    if (step < last) one$treats <- forecast_treats(one$treats, found, whole$treats, batch <= step)
+    one
   })
-  actions <- lapply(path, `[[`, "actions")
-  c(new_candidate("learned rule", path[[last]]), list(
-    actions = actions[[last]], test_rows = sum(batch > 1),
-    contrast = function(other) cram_contrast(c(list(other), actions), batch, whole)
-  ))
-}
-
-part_rows <- function(part, rows) {
-  by_row <- lapply(part[setdiff(names(part), c("study", "limits"))], `[`, rows)
-  c(by_row, list(study = study_rows(part$study, rows), limits = part$limits))
+  path <- lapply(steps, `[[`, "treats")
+  change <- function(other) cram_change(c(list(other), path), batch, whole)
+  replace(steps[[last]], "change", list(change))
 }
 
 # The steps on the way cancel out of the gain, so they need not be rules, and the variance is least
 # if each is the chance that the last rule treats. A group's is judged from its effect so far, in
 # standard errors, with a lean towards the baseline.
-forecast_actions <- function(found, baseline, seen) {
-  group <- factor(found$actions + 2 * baseline)
+forecast_treats <- function(treats, found, baseline, seen) {
+  group <- factor(treats + 2 * baseline)
   effect <- as.vector(tapply(found$effect, group[seen], mean, default = 0))[group]
   lean <- baseline - 0.5
   stats::pnorm((effect / max(found$error, .Machine$double.xmin) + lean) / 2)
 }
 
-# What multiplies each row's score in the gain of the last of `actions` over the first. A row that
+# What multiplies each row's score in the gain of the last of `path` over the first. A row that
 # lacks overlap is counted at its worst, which is no linear function, so it takes the plain change.
-cram_contrast <- function(actions, batch, whole) {
+cram_change <- function(path, batch, whole) {
   contrast <- numeric(length(batch))
-  for (step in seq_len(length(actions) - 1)) {
+  for (step in seq_len(length(path) - 1)) {
     later <- batch > step
-    change <- actions[[step + 1]] - actions[[step]]
+    change <- path[[step + 1]] - path[[step]]
     contrast <- contrast + later * change / mean(whole$study$weights * later)
   }
-  ifelse(whole$overlap, contrast, actions[[length(actions)]] - actions[[1]])
+  ifelse(whole$scores$overlap, contrast, path[[length(path)]] - path[[1]])
 }
 
-# The best of the class's own rule and the baseline amended by one on each side, for each toll. Each
-# is judged by its modelled gain, less a standard error and the cost of its splits.
+# The best of the class's own rule and the baseline amended by one on each side, for each penalty.
+# Each is judged by its modelled gain, less a standard error and the cost of its splits.
 supported_candidate <- function(train, setup) {
   study <- train$study
   baseline <- baseline_fallback(setup$baseline)
@@ -83,15 +76,16 @@ supported_candidate <- function(train, setup) {
   target <- search_target(study, setup$rules, cautious_effect(train), regularize = TRUE, leads)
   effect <- cautious_effect(train, target$effect)
   search <- function(x, gains) best_supported_rule(target, x, gains)
-  options <- unlist(recursive = FALSE, lapply(setup$grid %||% 0, function(toll) {
-    gains <- tolled(train, effect, toll)
+  options <- unlist(recursive = FALSE, lapply(setup$grid %||% 0, function(penalty) {
+    gains <- switching_gains(train, effect, penalty)
     amended <- if (!is_leaf(baseline)) list(amend_baseline(train, setup, gains, search))
     c(list(search(study$x, gains)), amended)
   }))
   rules <- lapply(options, function(found) simplify_rule(found$rule))
+  residual <- effect_scores(train$scores) - target$effect
   merit <- vapply(rules, function(rule) {
-    change <- rule_actions(rule, study$x, baseline) - train$actions
-    noise <- mean_with_error(change * (train$effect - target$effect), study$weights, study$cluster)
+    change <- rule_probabilities(rule, study$x, baseline) - train$treats
+    noise <- mean_with_error(change * residual, study$weights, study$cluster)
     mean(study$weights * row_gains(train, change, effect)) - noise$std.error -
       target$penalty * rule_size(rule)
   }, numeric(1))

@@ -3,8 +3,8 @@
 
 # A rule that is 1 where the baseline stays. It reads no outcome, so it may use the test rows.
 untried_rule <- function(study, rules) {
-  if (!is.null(study$outcome_range)) return(leaf(0))
-  rule <- if (is.null(study$propensity)) exclusion_rule(study) else leaf(0)
+  if (!is.null(study$outcome$range)) return(leaf(to_control))
+  rule <- if (is.null(study$propensity)) exclusion_rule(study) else leaf(to_control)
   names <- rule_names(rules, study$x)
   barred <- setdiff(rule_covariates(rule), names)
   if (length(barred) > 0) {
@@ -17,10 +17,12 @@ untried_rule <- function(study, rules) {
   # A group may take in ten other rows for each of these. A cut is preferred unless a tenth worse.
   gains <- ifelse(under_floor(study) | (study$unseen %||% FALSE), 1, -0.1)
   for (step in seq_len(max_exclusions)) {
-    left <- which(rule_actions(rule, study$x) == 0)
+    left <- which(rule_probabilities(rule, study$x) == 0)
     if (sum(gains[left] > 0) < min_untried_rows) break
     found <- simple_rules(study, left, gains, names)
-    values <- vapply(found, function(rule) sum((gains * rule_actions(rule, study$x))[left]), 0)
+    values <- vapply(found, function(rule) {
+      sum((gains * rule_probabilities(rule, study$x))[left])
+    }, 0)
     best <- which(values >= max(values / 1.1, min_untried_rows))[1]
     if (is.na(best)) break
     rule <- either_rule(rule, found[[best]])
@@ -33,34 +35,28 @@ min_untried_rows <- 3
 
 # A known propensity is never 0, so its rows count only if together they expect few of the arm.
 under_floor <- function(study) {
-  if (is.null(study$propensity)) {
-    study <- within_sites(with_design(replace(study, "learner", "additive")))
-    check_arms_in_folds(study$treated, study$fold, study$labels)
-    return(!study_propensity(study, nuisance_regression(study, NULL)(study$treated, TRUE))$overlap)
-  }
-  is_rare <- function(chance) {
-    floor <- overlap_floor * mean(chance)
-    low <- sort(chance[chance < floor])
-    chance < min(low[cumsum(low) > -log(false_exclusion)], floor)
+  if (is.null(study$propensity)) return(!has_estimated_overlap(study))
+  is_rare <- function(probability) {
+    floor <- overlap_floor * mean(probability)
+    low <- sort(probability[probability < floor])
+    probability < min(low[cumsum(low) > -log(false_exclusion)], floor)
   }
   is_rare(study$propensity) | is_rare(1 - study$propensity)
 }
 
 # The candidate, but with the baseline on the rows of `setup$untried`, if it would change any.
-sparing_untried <- function(candidate, setup, study, actions) {
-  if (identical(setup$untried, leaf(0))) return(candidate)
-  x <- frame_with(study$x, setup$baseline$specs)
-  stays <- rule_actions(setup$untried, x) == 1
-  own <- rule_actions(candidate$rule, x, baseline_fallback(setup$baseline))
-  if (all(own[stays] == actions[stays])) return(candidate)
-  untried <- if (isTRUE(attr(setup$untried, "is_barred"))) leaf(1) else setup$untried
-  stays <- rule_actions(untried, x) == 1
-  contrast <- candidate$contrast
-  candidate$rule <- graft(untried, function(stays) {
-    if (stays == 1) setup$baseline$rule else candidate$rule
+sparing_untried <- function(candidate, setup, study, treats) {
+  if (identical(setup$untried, leaf(to_control))) return(candidate)
+  stays <- rule_decisions(setup$untried, study$x) == to_treated
+  if (all(candidate$treats[stays] == treats[stays])) return(candidate)
+  untried <- if (isTRUE(attr(setup$untried, "is_barred"))) leaf(to_treated) else setup$untried
+  stays <- rule_decisions(untried, study$x) == to_treated
+  change <- candidate$change
+  candidate$rule <- graft(untried, function(decision) {
+    if (decision == to_treated) setup$baseline$rule else candidate$rule
   })
   candidate$label <- paste(candidate$label, "where both arms were tried")
-  candidate$actions <- ifelse(stays, actions, own)
-  candidate$contrast <- function(other) ifelse(stays, actions - other, contrast(other))
+  candidate$treats <- ifelse(stays, treats, candidate$treats)
+  candidate$change <- function(other) ifelse(stays, treats - other, change(other))
   candidate
 }

@@ -1,17 +1,18 @@
 # From the candidates' bounds to the fit.
 
-candidate_table <- function(candidates, changes, test) {
-  each <- function(measure, type = numeric(1)) vapply(changes, measure, type)
-  weights <- test$study$weights
+# `gains` is from bounded_gains().
+candidate_table <- function(candidates, gains, part) {
+  changed <- lapply(candidates, function(one) one$treats != part$treats)
+  count <- function(values) vapply(changed, function(rows) sum((values * rows)[part$tested]), 0)
+  differs <- vapply(changed, any, logical(1))
   list2DF(list(
-    candidate = vapply(candidates, `[[`, character(1), "label"),
-    differs = each(function(change) any(change$test != 0) || any(change$train != 0), logical(1)),
-    share_changed = each(function(change) mean(weights * (change$test != 0))),
-    rows_changed = each(function(change) sum(change$test != 0), integer(1)),
-    rows_without_overlap = each(function(change) sum(change$test[!test$overlap] != 0), integer(1)),
-    estimate = each(function(change) mean(weights * row_gains(test, change$test))),
-    test_rows = rep(study_size(test$study), length(changes)),
-    bound_over_arm = rep(NA_real_, length(changes))
+    candidate = vapply(candidates, `[[`, character(1), "label"), differs = differs,
+    share_changed = count(part$study$weights) / sum(part$study$weights[part$tested]),
+    rows_changed = as.integer(count(1)),
+    rows_without_overlap = as.integer(count(!part$scores$overlap)),
+    estimate = gains$estimate, test_rows = vapply(candidates, `[[`, integer(1), "test_rows"),
+    bound_over_arm = rep(NA_real_, length(candidates)),
+    lower_bound = ifelse(differs, gains$lower_bound, 0)
   ))
 }
 
@@ -35,8 +36,7 @@ new_safe_policy <- function(study, setup, tested, heterogeneity) {
   results$reported <- seq_len(nrow(results)) == reported
   results$rule <- lapply(tested$candidates, `[[`, "rule")
   rule <- if (certified) results$rule[[reported]] else baseline$rule
-  study$x <- frame_with(study$x, baseline$specs)
-  changes <- describe_changes(rule, baseline, study)
+  changes <- describe_changes(rule, baseline, study$x, study$weights)
   adopted <- if (is_leaf(simplify_rule(rule))) "single arm" else "targeted rule"
   details <- c(
     list(method = setup$method, delta = setup$delta, certified = certified),
@@ -47,7 +47,7 @@ new_safe_policy <- function(study, setup, tested, heterogeneity) {
     heterogeneity_p = heterogeneity
   )
   exact <- all(vapply(tested$candidates, `[[`, logical(1), "exact"))
-  fit <- new_policy(
+  fit <- new_fit(
     "safe_policy", setup, study, rule, exact, tested$scores, details, baseline_fallback(baseline),
     candidates = results, changes = changes
   )
@@ -64,28 +64,24 @@ is_given_in_advance <- function(policy) {
 
 # A refit has fewer rows, and its own verdict would say little about the policy in hand. So it gives
 # the same kind of rule: its baseline, or its best candidate that is more than a single arm.
-with_verdict_of <- function(policy, again, study) {
+with_verdict_of <- function(fit, again, study) {
   candidates <- again$candidates
   rules <- lapply(candidates$rule, simplify_rule)
   best <- order(vapply(rules, is_leaf, logical(1)), !candidates$differs, -candidates$lower_bound)[1]
   baseline <- again$arguments$baseline
-  again$rule <- if (policy$details$certified) rules[[best]] else baseline$rule
-  again$specs <- frame_with(study$x, baseline$specs)$specs[
-    union(rule_covariates(again$rule), names(baseline$specs))
-  ]
-  again
+  rule <- if (fit$details$certified) rules[[best]] else baseline$rule
+  used <- union(rule_covariates(rule), names(baseline$specs))
+  new_policy(rule, frame_with(study$x, baseline$specs)$specs[used], again$fallback)
 }
 
-# The baseline of a safe policy, and how another rule departs from it.
-
-# An as_decider() result. A fit keeps it in this form, which refers to no workspace.
+# An as_policy() result. A fit keeps it in this form, which refers to no workspace.
 bind_baseline <- function(baseline, study, new_outcomes = NULL) {
   if (inherits(baseline, "safepolicy_baseline")) return(baseline)
-  decider <- as_decider(baseline, study$x, study$labels, "baseline")
-  if (is_policy(baseline) && is_training_study(baseline, study, "baseline", new_outcomes)) {
-    decider$source <- upgrade_fit(baseline)
+  policy <- as_policy(baseline, study$x, study$labels, "baseline")
+  if (is_fit(baseline) && is_training_study(baseline, study, "baseline", new_outcomes)) {
+    policy$source <- upgrade_fit(baseline)
   }
-  structure(decider, class = "safepolicy_baseline")
+  structure(policy, class = "safepolicy_baseline")
 }
 
 # The baseline as one rule, which carries the baseline's own fallback along.
@@ -95,17 +91,18 @@ baseline_fallback <- function(baseline) {
   rule
 }
 
-# The groups that `rule` treats differently, with the arm that each moves from and to.
-describe_changes <- function(rule, baseline, study) {
+# The groups that `rule` treats differently, with the probability of treatment that each moves from
+# and to. The leaves of `moves` number the pairs of decisions, and are 0 where the two agree.
+describe_changes <- function(rule, baseline, x, weights) {
+  pairs <- expand.grid(from = seq_len(abstain), to = seq_len(abstain))
   moves <- simplify_rule(graft(rule, function(to) {
-    graft(baseline$rule, function(from) leaf(if (from == to) 0i else complex(1, from, to)))
+    graft(baseline$rule, function(from) leaf((from != to) * (from + abstain * (to - 1L))))
   }))
-  codes <- leaf_actions(moves)
-  specs <- label_specs(study$x$specs, recorded_as(study$x, rule_covariates(moves)))
-  changes <- data.frame(
-    rule = leaf_labels(moves, specs), from = Re(codes), to = Im(codes),
-    share = leaf_shares(moves, study)
+  specs <- label_specs(x$specs, recorded_as(x, rule_covariates(moves)))
+  shares <- leaf_shares(moves, x, weights)
+  shown <- leaf_decisions(moves) > 0 & shares > 0
+  data.frame(
+    rule = leaf_labels(moves, specs)[shown],
+    lapply(pairs[leaf_decisions(moves)[shown], ], treated_probability), share = shares[shown]
   )
-  changes <- changes[changes$from != changes$to & changes$share > 0, ]
-  data.frame(changes, row.names = NULL)
 }

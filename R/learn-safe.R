@@ -25,10 +25,10 @@
 #' These learn candidates on one part of the rows and test them on the other. They are never
 #' regularised, and make no comparison with a single arm.
 #'
-#' * `"anchored"` with `regularize = FALSE` learns on two fifths of the rows. It charges a toll for
-#'   each override of the baseline, and for each toll searches both the scores and the outcome
-#'   models' fitted effects, on each side of the baseline apart. It returns the candidate with the
-#'   best bound.
+#' * `"anchored"` with `regularize = FALSE` learns on two fifths of the rows. It charges a switching
+#'   penalty for each override of the baseline, and for each penalty searches both the scores and
+#'   the outcome models' fitted effects, on each side of the baseline apart. It returns the
+#'   candidate with the best bound.
 #' * `"abstention"` is Algorithm 3 of the paper: an abstaining policy for each bonus of a grid,
 #'   which follows the baseline where it abstains. It returns the first that passes.
 #' * `"ewm"` tests the one rule that did best on the training part.
@@ -69,9 +69,10 @@
 #'   on. `NULL` deals the rows out, stratified by arm and keeping clusters whole.
 #' @param test `"guarded"`, or `"normal"` to replicate the paper's bound with Bonferroni's
 #'   correction. The HCPI methods have their own bounds.
-#' @param grid The tolls or bonuses to try, as a numeric vector in the outcome's units. `NULL` is no
-#'   toll in the default procedure. The other methods scale them by the training part: bonuses by
-#'   the outcome's standard deviation, and tolls by the standard error of the mean effect.
+#' @param grid The switching penalties or bonuses to try, as a numeric vector in the outcome's
+#'   units. `NULL` is no penalty in the default procedure. The other methods scale them by the
+#'   training part: bonuses by the outcome's standard deviation, and penalties by the standard error
+#'   of the mean effect.
 #' @param outcome_range The lowest and highest possible outcome, as two numbers, in place of the
 #'   study's own `outcome_range`. With neither, `"hcpi_ci"` takes the range that was observed.
 #' @return A fitted policy; see [safepolicy_fit] for its methods. It is the rule that was tested if
@@ -105,47 +106,39 @@ safe_policy <- function(study, baseline, rules = tree_rules(), method = "anchore
   if (missing(baseline)) refuse("Give {.arg baseline}: the rule in use today, such as an arm.")
   check_safety_settings(method, delta, test, grid)
   check_flag(regularize)
-  if (!is.null(outcome_range)) study$outcome_range <- check_outcome_range(outcome_range, study$y)
+  study <- with_outcome_range(study, outcome_range)
   setup <- list(
     baseline = bind_baseline(baseline, study), rules = bind_rules(rules, study), method = method,
     delta = delta, test = test, grid = grid, outcome_range = outcome_range,
     regularize = regularize && method == "anchored"
   )
   run <- if (setup$regularize) test_in_order else test_on_split
-  actions <- study_actions(setup$baseline, study)
-  tested <- run(study, c(setup, list(untried = untried_rule(study, setup$rules))), actions, split)
-  shared <- setup$regularize && !is.null(study$propensity) # the scores are heterogeneity_test()'s
-  scores <- if (shared) tested$scores else study_scores(study)
-  heterogeneity <- heterogeneity_p(study, scores, rule_names(setup$rules, study$x))
-  new_safe_policy(study, setup, tested, heterogeneity)
+  treats <- policy_probabilities(setup$baseline, study$x)
+  tested <- run(study, c(setup, list(untried = untried_rule(study, setup$rules))), treats, split)
+  heterogeneity <- heterogeneity_p(study, tested$scores, rule_names(setup$rules, study$x))
+  new_safe_policy(with_covariates_of(study, setup$baseline), setup, tested, heterogeneity)
 }
 
 # The papers' procedure: candidates from one part of the rows, tested on the other.
-test_on_split <- function(study, setup, actions, split) {
+test_on_split <- function(study, setup, treats, split) {
   recipe <- safety_recipe(setup$method, setup$test)
-  parts <- draw_split(study, recipe$shares, split)
-  rows <- list(train = which(parts == 1), test = which(parts == 2))
-  test_units <- count_test_units(study, rows$test)
-  train <- training_part(study, rows$train, actions)
-  candidates <- recipe$propose(train, c(setup, test_units = test_units))
-  candidates <- lapply(candidates, sparing_untried, setup, study, actions)
-
-  held_out <- testing_part(study, rows$test, actions)
-  x <- frame_with(study$x, setup$baseline$specs)
-  changes <- lapply(candidates, function(candidate) {
-    change <- rule_actions(candidate$rule, x, baseline_fallback(setup$baseline)) - actions
-    lapply(rows, function(part) change[part])
+  tested <- draw_split(study, recipe$shares, split) == 2
+  test_units <- count_test_units(study, which(tested))
+  train <- training_part(study, !tested, treats)
+  candidates <- lapply(recipe$propose(train, c(setup, test_units = test_units)), function(one) {
+    one <- with_treats(one, study, setup$baseline, sum(tested))
+    sparing_untried(one, setup, study, treats)
   })
-  results <- candidate_table(candidates, changes, held_out)
-  bias <- vapply(changes, function(change) gain_bias(held_out, change$test), numeric(1))
-  bounds <- recipe$bound(train, held_out, changes, setup$delta) - bias
-  results$lower_bound <- ifelse(results$differs, bounds, 0)
-  scores <- Map(c, train[c("propensity", "overlap")], held_out[c("propensity", "overlap")])
-  list(candidates = candidates, results = results, scores = scores)
+  part <- testing_part(study, treats, train, tested)
+  gains <- bounded_gains(part, changes_from(treats, candidates), setup$delta, recipe$bound)
+  results <- candidate_table(candidates, gains, part)
+  list(candidates = candidates, results = results, scores = part$scores)
 }
 
+test_bounds <- function(test) if (test == "guarded") guarded_bounds else normal_bounds
+
 safety_recipe <- function(method, test) {
-  shared <- if (test == "guarded") guarded_bounds else normal_bounds
+  shared <- test_bounds(test)
   switch(method,
     anchored = list(shares = c(2, 3), propose = anchored_candidates, bound = shared),
     abstention = list(shares = c(1, 1), propose = abstention_candidates, bound = shared),

@@ -126,7 +126,7 @@ group_overlap <- function(group, signature, study) {
 key_columns <- function(specs, study) {
   tryCatch(
     {
-      x <- suppressWarnings(study_frame_for(list(specs = specs), study))
+      x <- suppressWarnings(policy_frame(list(specs = specs), study$x))
       lapply(frame_columns(x, names(specs)), as.double)
     },
     safepolicy_error = function(error) NULL
@@ -146,7 +146,7 @@ shares_outcomes <- function(signature, study) {
 }
 
 learned_on <- function(policy, study) {
-  is_policy(policy) && training_overlap(policy, study) == "study"
+  is_fit(policy) && training_overlap(policy, study) == "study"
 }
 
 # TRUE if the policy was learned on `study`, and FALSE if the rows are new to it. Anything between
@@ -193,13 +193,6 @@ refuse_overlap <- function(overlap, policy, name, has_argument) {
       paste0("Only if the outcomes were drawn afresh, as in a simulation, ", declare, ".")
     }
   ))
-}
-
-# A refit aims at what the policy aimed at, even if the study now values it in another way.
-with_goal_of <- function(policy, study) {
-  study$sign <- policy$study$sign
-  if (!policy$study$cost_varies) study$cost[] <- policy$study$cost
-  study
 }
 
 check_can_refit <- function(policy, study, name) {

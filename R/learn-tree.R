@@ -154,7 +154,7 @@ table_frame <- function(data) {
 #' @rdname search_tree
 #' @export
 predict.searched_tree <- function(object, newdata, type = "action", ...) {
-  check_format(object)
+  object <- upgrade_fit(object)
   rlang::check_dots_empty()
   check_choice(type, c("action", "leaf"))
   if (missing(newdata)) refuse("{.arg newdata} is needed, because a tree keeps no rows.")
@@ -167,16 +167,17 @@ predict.searched_tree <- function(object, newdata, type = "action", ...) {
   }
   data <- table_columns(newdata, which(names %in% names(object$specs)), names)
   x <- prediction_frame(object$specs, data)
-  actions <- rule_actions(object$rule, x)
+  actions <- rule_decisions(object$rule, x)
   if (type == "action") actions else rule_leaves(object$rule, x)
 }
 
 #' @export
 print.searched_tree <- function(x, ...) {
-  cat(tree_headline(x), "\n", sep = "")
-  cat(sprintf("Total reward on the %d rows searched: %s\n\n", x$size, format(x$value)))
-  labels <- tree_leaf_names(x)
-  cat(sprintf("%d. %s: %s\n", seq_along(labels), leaf_labels(x$rule, x$specs), labels), sep = "")
+  tree <- upgrade_fit(x)
+  cat(tree_headline(tree), "\n", sep = "")
+  cat(sprintf("Total reward on the %d rows searched: %s\n\n", tree$size, format(tree$value)))
+  labels <- paste0(leaf_labels(tree$rule, tree$specs), ": ", tree_leaf_names(tree))
+  cat(sprintf("%d. %s\n", seq_along(labels), labels), sep = "")
   invisible(x)
 }
 
@@ -186,7 +187,7 @@ tree_headline <- function(tree) {
 }
 
 tree_leaf_names <- function(tree) {
-  actions <- leaf_actions(tree$rule)
+  actions <- leaf_decisions(tree$rule)
   labels <- paste("action", actions)
   named <- which(nzchar(tree$actions[actions]))
   replace(labels, named, sprintf("%s (%s)", labels[named], tree$actions[actions][named]))

@@ -1,25 +1,42 @@
-# The version of what a saved policy, tree or borrowed estimate holds. See CONTRIBUTING.md.
-fit_format <- 3L
+# Opening the fits that earlier releases saved.
 
-check_format <- function(fit) {
-  if (!isTRUE(fit$format <= fit_format)) {
-    refuse("This fit was saved by a newer safepolicy (format {fit$format}). Update the package.")
-  }
-}
-
-# A fit of any released format, as the present one has it. Only policies have changed: format 1 is
-# format 2 with no clipped copies in an encoder, and both knew their study by a few sums.
+# A fit of any released format, as the present one has it. Format 1 is format 2 with no clipped
+# copies in an encoder. Both knew their study by a few sums, and wrote rules in another way.
 upgrade_fit <- function(fit) {
   check_format(fit)
   if (fit$format == fit_format) return(fit)
   fit$format <- fit_format
-  if (!is_policy(fit)) return(fit)
+  if (inherits(fit, "searched_tree")) fit$rule <- upgrade_rule(fit$rule, identity)
+  if (!is_fit(fit)) return(fit)
+  fit <- upgrade_policy(fit)
   fit$study$signature <- list(sums = fit$study$signature)
   fit$recorded <- list()
   fit$arguments$regularize <- FALSE
-  source <- fit$arguments$baseline$source
-  if (!is.null(source)) fit$arguments$baseline$source <- upgrade_fit(source)
+  members <- fit$arguments$rules[["members"]]
+  if (!is.null(members)) fit$arguments$rules$members <- lapply(members, upgrade_rule)
+  if (!inherits(fit, "safe_policy")) return(fit)
+  fit$candidates$rule <- lapply(fit$candidates$rule, upgrade_rule)
+  baseline <- upgrade_policy(fit$arguments$baseline)
+  if (!is.null(baseline$source)) baseline$source <- upgrade_fit(baseline$source)
+  fit$arguments$baseline <- baseline
   fit
+}
+
+upgrade_policy <- function(policy) {
+  replace(policy, c("rule", "fallback"), lapply(policy[c("rule", "fallback")], upgrade_rule))
+}
+
+# A leaf held its probability of treatment, and a condition was called a test.
+upgrade_rule <- function(old, as_decision = decision_with) {
+  if (is.null(old)) return(NULL)
+  rule <- if (is.null(old$test)) {
+    leaf(as_decision(old$action))
+  } else {
+    class(old$test) <- sub("test_(.*)", "\\1_condition", class(old$test))
+    branch(old$test, upgrade_rule(old$yes, as_decision), upgrade_rule(old$no, as_decision))
+  }
+  rule$fallback <- upgrade_rule(old$fallback)
+  rule
 }
 
 # training_overlap() for a fit of format 1 or 2. Sums recognise a whole study, but never show that

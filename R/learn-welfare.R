@@ -51,12 +51,12 @@ welfare_policy <- function(study, rules = tree_rules(), budget = NULL, regulariz
     evidence_details(study, rules, scores, regularize)
   )
   arguments <- list(rules = rules, budget = budget, regularize = regularize)
-  new_policy("welfare_policy", arguments, study, found$rule, found$exact, scores, details)
+  new_fit("welfare_policy", arguments, study, found$rule, found$exact, scores, details)
 }
 
 # Does the work that no budget changes, and returns a function(budget) that finds the rule.
 budget_search <- function(study, rules, scores, regularize) {
-  target <- search_target(study, rules, scores$effect, regularize)
+  target <- search_target(study, rules, effect_scores(scores), regularize)
   gains <- row_shares(study) * target$effect
   free <- best_supported_rule(target, study$x, gains)
   function(budget) if (is.null(budget)) free else best_in_budget(target, study, gains, budget, free)
@@ -70,10 +70,11 @@ best_in_budget <- function(target, study, gains, budget, free) {
     slope = 0, spread = numeric(length(gains)), spread_base = 0
   )
   search <- function(rules, gains, free = NULL) {
-    best_rule_within(rules, study$x, gains, cap, start = leaf(0), free = free)
+    best_constrained_rule(rules, study$x, gains, cap, start = leaf(to_control), free = free)
   }
-  fits <- function(actions) meets(with_rounding(cap), sum(actions * cap$load), 0)
-  if (target$penalty == 0 || fits(rule_actions(free$rule, study$x))) {
+  total <- function(values, decisions) sum(values * treated_probability(decisions))
+  fits <- function(decisions) meets(with_rounding(cap), total(cap$load, decisions), 0)
+  if (target$penalty == 0 || fits(rule_decisions(free$rule, study$x))) {
     return(search(target$rules, gains, free))
   }
   gains <- row_shares(study) * target$guess$effect
@@ -81,7 +82,7 @@ best_in_budget <- function(target, study, gains, budget, free) {
     target$guess$rules, function(class) search(class, gains), target$penalty,
     best_rationing(gains, cap)
   )
-  worth <- function(actions) if (fits(actions)) sum(actions * gains) else -Inf
+  worth <- function(decisions) if (fits(decisions)) total(gains, decisions) else -Inf
   found$rule <- prune_rule(found$rule, study$x, worth, target$penalty)
   replace(found, "binding", TRUE)
 }

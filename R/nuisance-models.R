@@ -61,14 +61,21 @@ cross_predict <- function(learner, x, y, weights, fold, use = TRUE, cluster = NU
       x, y, weights, renumber(cluster), training, fold, learner, default_threads()
     ))
   }
-  predictions <- numeric(nrow(x))
+  cross_fit(learner, x, y, weights, cluster, fold, function(rows) intersect(training, rows))$own
+}
+
+# Each row's prediction by the model of the other folds, and the models' mean on the rows `new`.
+# `training(rows)` picks the rows to learn from among those allowed.
+cross_fit <- function(learner, x, y, weights, cluster, fold, training, new = x[0, , drop = FALSE]) {
+  fitted <- list(own = numeric(nrow(x)), new = numeric(nrow(new)))
   progress <- progress_reporter("Fitting a nuisance model")
   for (k in seq_len(max(fold))) {
     progress((k - 1) / max(fold))
-    model <- fit_rows(learner, x, y, weights, cluster, training[fold[training] != k])
-    predictions[fold == k] <- predict_learner(model, x[fold == k, , drop = FALSE])
+    model <- fit_rows(learner, x, y, weights, cluster, training(which(fold != k)))
+    fitted$own[fold == k] <- predict_learner(model, x[fold == k, , drop = FALSE])
+    if (nrow(new) > 0) fitted$new <- fitted$new + predict_learner(model, new) / max(fold)
   }
-  predictions
+  fitted
 }
 
 # The C++ core trusts these lengths.

@@ -22,7 +22,7 @@ plot.rule_values <- function(x, ...) {
   about <- attr(x, "about") %||% refuse("{.arg x} has lost its attributes. Plot it as it was made.")
   styles <- decision_styles(list(study = about))
   lines <- data.frame(x, y = -seq_len(nrow(x)))
-  lines$decision <- styles$name[match(x$action, action_labels(styles$action, about$labels))]
+  lines$decision <- styles$name[match(x$action, decision_labels(styles$decision, about$labels))]
   ink <- plot_colours[["line"]]
   limits <- column_aes(xmin = "effect.conf.low", xmax = "effect.conf.high")
   ggplot2::ggplot(lines[has_estimate(lines), ], column_aes(x = "effect", y = "y")) +

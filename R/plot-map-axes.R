@@ -9,7 +9,7 @@ blank_axis <- function() list(name = character(), values = NA, low = 0, high = 1
 map_axis <- function(view, name) {
   values <- plain_column(view$data[[name]], name)
   seen <- sort(unique(values), method = "radix")
-  cuts <- cuts_on(view$tests, name)
+  cuts <- cuts_on(view$conditions, name)
   is_yes_no <- isTRUE(view$specs[[name]]$recorded$yes_no) && all(seen %in% 0:1)
   axis <- if (is_yes_no) {
     replace(discrete_axis(seen, name), "labels", list(c("no", "yes")[seen + 1]))
@@ -30,7 +30,7 @@ map_axis <- function(view, name) {
 is_discrete <- function(view, name, values, seen) {
   if (column_kind(values) %in% c("factor", "ordered", "logical") || length(seen) < 2) return(TRUE)
   if (!view$has_rows) return(FALSE)
-  listed <- unlist(lapply(view$tests, function(test) names(test$cells)))
+  listed <- unlist(lapply(view$conditions, function(condition) names(condition$cells)))
   coded <- Filter(function(spec) is_categorical(spec) || spec$name %in% listed, view$specs)
   is_code <- name %in% unlist(lapply(coded, function(spec) spec$expr$columns))
   length(seen) <= if (is_code) max_levels else min(most_discrete_numbers, length(values) / 2)
@@ -119,7 +119,7 @@ axis_scale <- function(axis, scale, across) {
 }
 
 # Values that reach each side of every split on a covariate.
-stand_in_column <- function(spec, tests) {
+stand_in_column <- function(spec, conditions) {
   values <- if (is_categorical(spec)) {
     factor(spec$levels, spec$levels)
   } else if (spec$kind == "logical") {
@@ -127,7 +127,7 @@ stand_in_column <- function(spec, tests) {
   } else if (isTRUE(spec$recorded$yes_no)) {
     c(0, 1)
   } else {
-    cuts <- cuts_on(tests, spec$name)
+    cuts <- cuts_on(conditions, spec$name)
     if (length(cuts) == 0) cuts <- 0
     room <- max(abs(cuts), 1)
     as_kind(c(cuts[1] - room, cuts, cuts[length(cuts)] + room), spec$kind)

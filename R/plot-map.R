@@ -12,7 +12,7 @@ plot_map <- function(policy, data, covariates, at) {
   styles <- decision_styles(policy)
   decide <- function(rows) {
     x <- prediction_frame(view$specs, rows)
-    styles$name[match(rule_actions(policy$rule, x, view$fallback), styles$action)]
+    styles$name[match(rule_decisions(policy$rule, x, view$fallback), styles$decision)]
   }
   shown <- if (view$has_rows && !is.na(names[1])) view$data
   ggplot2::ggplot() +
@@ -38,20 +38,20 @@ view_of_data <- function(policy, data) {
     unlist(lapply(names, function(name) policy$specs[[name]]$expr$columns %||% name))
   }
   rules <- rules_in_turn(policy$rule, policy$fallback)
-  inputs <- lapply(unlist(lapply(rules, rule_tests), FALSE), test_inputs)
+  inputs <- lapply(unlist(lapply(rules, rule_conditions), FALSE), inputs_of)
   needed <- unique(columns(c(inputs_by_use(policy), unlist(inputs), names(policy$specs))))
   check_columns(data, needed)
   prediction_frame(policy$specs, data) # refuses what predict() would
   list(
     data = data, specs = policy_specs(policy), needed = as.character(needed), has_rows = TRUE,
-    tests = rule_tests(policy$rule), fallback = policy$fallback %||% blank_leaf()
+    conditions = rule_conditions(policy$rule), fallback = policy$fallback %||% leaf(NA_integer_)
   )
 }
 
 # Each covariate, even log(x), stands as a column, which holds its levels or its cuts.
 view_without_data <- function(policy) {
-  tests <- rule_tests(policy$rule)
-  if (!all(vapply(tests, inherits, logical(1), "test_split"))) {
+  conditions <- rule_conditions(policy$rule)
+  if (!all(vapply(conditions, inherits, logical(1), "split_condition"))) {
     refuse("Give {.arg data}: this policy's rules do not show the range of its covariates.")
   }
   specs <- lapply(policy_specs(policy)[inputs_by_use(policy)], function(spec) {
@@ -59,18 +59,16 @@ view_without_data <- function(policy) {
     replace(spec, "expr", list(list(call = as.name(spec$name), columns = spec$name, types = types)))
   })
   list(
-    data = lapply(specs, stand_in_column, tests), specs = specs, has_rows = FALSE,
-    needed = as.character(names(specs)), tests = tests, fallback = blank_leaf()
+    data = lapply(specs, stand_in_column, conditions), specs = specs, has_rows = FALSE,
+    needed = as.character(names(specs)), conditions = conditions, fallback = leaf(NA_integer_)
   )
 }
-
-blank_leaf <- function() leaf(-1)
 
 inputs_by_use <- function(policy) {
   asked <- function(rule, shares) {
     if (is_leaf(rule)) return(numeric())
-    yes <- seq_along(leaf_actions(rule$yes))
-    own <- rlang::rep_named(test_inputs(rule$test), sum(shares))
+    yes <- seq_along(leaf_decisions(rule$yes))
+    own <- rlang::rep_named(inputs_of(rule$condition), sum(shares))
     c(own, asked(rule$yes, shares[yes]), asked(rule$no, shares[-yes]))
   }
   shares <- asked(policy$rule, policy$shares)

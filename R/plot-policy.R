@@ -39,7 +39,7 @@
 #' @export
 plot.safepolicy_fit <- function(x, type = "rules", data = NULL, covariates = NULL, at = NULL,
                                 study = NULL, new_outcomes = FALSE, learned_from = NULL, ...) {
-  x <- check_policy(x)
+  x <- check_fit(x)
   rlang::check_dots_empty()
   check_choice(type, c("rules", "map", "safety"))
   if (type != "rules" && !is.null(study %||% learned_from)) {
@@ -61,8 +61,7 @@ longest_decision <- 36
 # Each decision's name, its colour, and the colour of ink that shows on it. Arms whose names would
 # crowd the plot move to a `key`, for the caption.
 decision_styles <- function(policy) {
-  actions <- c(1, abstain, 0)
-  full <- vapply(actions, action_name, character(1), policy)
+  full <- vapply(all_decisions, decision_name, character(1), policy)
   name <- full
   key <- character(3)
   if (any(nchar(full, "width") > longest_decision)) {
@@ -70,7 +69,7 @@ decision_styles <- function(policy) {
     key[-2] <- sprintf("%s: %s.", name[-2], rev(arm_names(policy$study)))
   }
   data.frame(
-    action = actions, name = name, key = key,
+    decision = all_decisions, name = name, key = key,
     fill = unname(plot_colours[c("dark", "medium", "light")]), ink = c("white", "black", "black")
   )
 }

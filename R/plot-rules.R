@@ -6,7 +6,7 @@ lines_on_page <- 32
 
 plot_rules <- function(policy, evidence = NULL) {
   decisions <- decision_styles(policy)
-  decisions <- decisions[match(leaf_actions(policy$rule), decisions$action), ]
+  decisions <- decisions[match(leaf_decisions(policy$rule), decisions$decision), ]
   decisions$label <- paste0(decisions$name, ": ", format_share(policy$shares))
   caption <- sprintf("Shares are of the study's %s rows.", format_amount(policy$study$rows))
   if (!is.null(evidence)) {
@@ -25,7 +25,7 @@ plot_rules <- function(policy, evidence = NULL) {
 #' @rdname search_tree
 #' @export
 plot.searched_tree <- function(x, ...) {
-  check_format(x)
+  x <- upgrade_fit(x)
   decisions <- data.frame(label = tree_leaf_names(x), fill = plot_colours[["light"]], ink = "black")
   draw_tree(x, decisions, NULL, function(caption) plot_labels(tree_headline(x), caption))
 }
@@ -63,23 +63,25 @@ draw_tree <- function(fit, decisions, caption, titles) {
 # A row for each node, parents first: the condition that leads to it, and the leaves under it.
 tree_nodes <- function(rule, specs, region = whole_region(), label = "everyone", depth = 0,
                        first = 1) {
-  last <- first + length(leaf_actions(rule)) - 1
+  last <- first + length(leaf_decisions(rule)) - 1
   node <- data.frame(label = label, depth = depth, first = first, last = last)
   if (is_leaf(rule)) return(node)
   side <- function(child, holds, first) {
-    inside <- narrow_region(region, rule$test, holds)
-    tree_nodes(child, specs, inside, step_label(rule$test, holds, inside, specs), depth + 1, first)
+    inside <- narrow_region(region, rule$condition, holds)
+    tree_nodes(
+      child, specs, inside, step_label(rule$condition, holds, inside, specs), depth + 1, first
+    )
   }
   yes <- side(rule$yes, TRUE, first)
   rbind(node, yes, side(rule$no, FALSE, yes$last[1] + 1))
 }
 
-# Leaves out the levels, the missing values and the end of a range that earlier tests settled.
-step_label <- function(test, holds, region, specs) {
-  if (!inherits(test, "test_split")) return(test_label(test, specs, holds))
-  range <- region$ranges[[test$name]]
+# Leaves out the levels, the missing values and the end of a range that earlier conditions settled.
+step_label <- function(condition, holds, region, specs) {
+  if (!inherits(condition, "split_condition")) return(condition_label(condition, specs, holds))
+  range <- region$ranges[[condition$name]]
   if (holds) range$lower <- c(-Inf, 1) else range$upper <- c(Inf, 1)
-  range_label(range, specs[[test$name]])
+  range_label(range, specs[[condition$name]])
 }
 
 # Rows run down from y = 0. A leaf with a long condition gets up to three, to wrap it into.

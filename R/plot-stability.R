@@ -9,7 +9,7 @@ plot.policy_stability <- function(x, type = "rows", ...) {
 plot_votes <- function(stability) {
   styles <- decision_styles(stability$policy)
   groups <- decision_groups(stability)
-  decisions <- action_labels(styles$action, stability$policy$study$labels)
+  decisions <- decision_labels(styles$decision, stability$policy$study$labels)
   panels <- vapply(groups, function(rows) {
     name <- styles$name[decisions == rows$action[1]]
     share <- sum(rows$weight) / nrow(stability$rows)

@@ -6,9 +6,9 @@ evidence_blocks <- function(evidence, policy) {
   in_study <- c(policy$shares > 0, logical(nrow(rules) - length(policy$shares)))
   rules <- rules[in_study | rules$share > 0, ]
   heading <- sprintf("Evidence for each rule: %s.", describe_rule_effect(about))
-  decisions <- lapply(c(1, abstain, 0), function(action) {
-    own <- rules[rules$action == action_labels(action, about$labels), ]
-    if (nrow(own) > 0) c(action_name(action, policy), evidence_lines(own, about))
+  decisions <- lapply(all_decisions, function(decision) {
+    own <- rules[rules$action == decision_labels(decision, about$labels), ]
+    if (nrow(own) > 0) c(decision_name(decision, policy), evidence_lines(own, about))
   })
   c(
     wrap_paragraphs(c(describe_other_study(evidence$other_study), heading)), decisions,
@@ -80,7 +80,7 @@ describe_gain_over_arm <- function(evidence, policy) {
   gain <- evidence$gain
   about <- attr(evidence$rules, "about")
   arm <- arm_names(about)[match(gain$arm, about$labels)]
-  if (is_leaf(policy$rule) && policy$rule$action != abstain) return(describe_arms(evidence$rules))
+  if (is_single_arm(policy$rule)) return(describe_arms(evidence$rules))
   if (gain$estimate == 0 && isTRUE(gain$std.error == 0)) {
     return(sprintf("Every held-out row is assigned to %s, so targeting shows no gain.", arm))
   }

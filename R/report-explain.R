@@ -63,7 +63,7 @@ policy_explanation.abstaining_policy <- function(policy) {
 }
 
 describe_abstention <- function(policy) {
-  if (!abstain %in% leaf_actions(policy$rule)) {
+  if (!abstain %in% leaf_decisions(policy$rule)) {
     return("The search found no group that close, which does not show that there is none.")
   }
   groups <- policy[["abstentions"]]

@@ -54,33 +54,36 @@ NULL
 #' @rdname safepolicy_fit
 #' @export
 tidy.safepolicy_fit <- function(x, ...) {
-  x <- check_policy(x)
+  x <- check_fit(x)
   data.frame(
     rule = leaf_labels(x$rule, policy_specs(x)),
-    action = action_labels(leaf_actions(x$rule), x$study$labels), share = x$shares
+    action = decision_labels(leaf_decisions(x$rule), x$study$labels), share = x$shares
   )
 }
 
 #' @rdname safepolicy_fit
 #' @export
 glance.safepolicy_fit <- function(x, ...) {
-  x <- check_policy(x)
+  x <- check_fit(x)
   list2DF(c(
     list(
       learner = class(x)[1], rules = format(x$arguments$rules), nobs = x$study$rows,
-      share_treated = action_share(x, 1), share_abstain = action_share(x, abstain), exact = x$exact
+      share_treated = decision_share(x, to_treated), share_abstain = decision_share(x, abstain),
+      exact = x$exact
     ),
     x$details
   ))
 }
 
-action_share <- function(policy, action) sum(policy$shares[leaf_actions(policy$rule) == action])
+decision_share <- function(fit, decision) sum(fit$shares[leaf_decisions(fit$rule) == decision])
 
 #' @rdname safepolicy_fit
 #' @export
 print.safepolicy_fit <- function(x, ...) {
-  fit <- check_policy(x)
-  caveats <- c(wrap_paragraphs(c(describe_parted(fit), describe_rationing(fit))), search_caveat(fit))
+  fit <- check_fit(x)
+  caveats <- c(
+    wrap_paragraphs(c(describe_parted(fit), describe_rationing(fit))), search_caveat(fit)
+  )
   write_blocks(c(wrap_paragraphs(policy_headline(fit)), policy_blocks(fit), caveats))
   invisible(x)
 }
@@ -89,7 +92,7 @@ print.safepolicy_fit <- function(x, ...) {
 #' @export
 summary.safepolicy_fit <- function(object, study = NULL, new_outcomes = FALSE, learned_from = NULL,
                                    ...) {
-  object <- check_policy(object)
+  object <- check_fit(object)
   report <- list(policy = object, rules = tidy(object))
   report$evidence <- policy_evidence(object, study, new_outcomes, learned_from)
   structure(report, class = "summary.safepolicy_fit")
@@ -119,12 +122,12 @@ policy_blocks.safepolicy_fit <- function(policy) rule_blocks(policy)
 # One block for each decision, listing its rules.
 rule_blocks <- function(policy) {
   rules <- tidy(policy)
-  actions <- leaf_actions(policy$rule)
+  decisions <- leaf_decisions(policy$rule)
   seen <- rules$share > 0
-  blocks <- lapply(intersect(c(1, abstain, 0), actions[seen]), function(action) {
-    own <- rules[seen & actions == action, ]
+  blocks <- lapply(intersect(all_decisions, decisions[seen]), function(decision) {
+    own <- rules[seen & decisions == decision, ]
     heading <- sprintf(
-      "%s: %s of the study", action_name(action, policy), format_share(sum(own$share))
+      "%s: %s of the study", decision_name(decision, policy), format_share(sum(own$share))
     )
     c(heading, share_lines(own$share, own$rule))
   })
@@ -141,16 +144,17 @@ describe_choice <- function(policy) {
   if (length(chosen) > 0) sprintf("This is the rule named \"%s\".", chosen[1])
 }
 
-action_name <- function(action, policy) {
-  if (action == abstain) return(if (inherits(policy, "robust_policy")) "Flip a coin" else "Abstain")
-  arm_action_name(action, policy$study)
+decision_name <- function(decision, policy) {
+  if (decision != abstain) return(arm_decision_name(decision, policy$study))
+  if (inherits(policy, "robust_policy")) "Flip a coin" else "Abstain"
 }
 
 # A control with a name may be a treatment too, so only arms coded as no and yes are called
 # untreated and treated. `about` has the study's `treatment` and `labels`.
-arm_action_name <- function(action, about) {
-  if (!has_yes_no_arms(about)) return(paste("Assign to", arm_names(about)[action + 1]))
-  sprintf("%s (%s)", if (action == 1) "Treat" else "Do not treat", arm_names(about)[action + 1])
+arm_decision_name <- function(decision, about) {
+  arm <- arm_names(about)[decision]
+  if (!has_yes_no_arms(about)) return(paste("Assign to", arm))
+  sprintf("%s (%s)", if (decision == to_treated) "Treat" else "Do not treat", arm)
 }
 
 has_yes_no_arms <- function(about) {

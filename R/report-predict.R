@@ -25,25 +25,26 @@
 #' table(predict(fit, ACTG175, resolve = ~ cd40 < 350))
 #' @export
 predict.safepolicy_fit <- function(object, newdata, type = "action", resolve = NULL, ...) {
-  object <- check_policy(object)
+  object <- check_fit(object)
   rlang::check_dots_empty()
   if (missing(newdata)) refuse("Give {.arg newdata}: a fit does not keep its training rows.")
   newdata <- as_plain_data(newdata)
   check_choice(type, c("action", "probability"))
   labels <- object$study$labels
-  recode <- if (type == "action") function(actions) action_labels(actions, labels) else identity
+  labelled <- function(decisions) decision_labels(decisions, labels)
+  recode <- if (type == "action") labelled else treated_probability
   x <- prediction_frame(object$specs, newdata)
-  if (is.null(resolve)) return(rule_actions(object$rule, x, object$fallback, recode))
-  actions <- rule_actions(object$rule, x, object$fallback)
-  recode(resolve_abstentions(actions, resolve, newdata, labels))
+  if (is.null(resolve)) return(rule_decisions(object$rule, x, object$fallback, recode))
+  decisions <- rule_decisions(object$rule, x, object$fallback)
+  recode(resolve_abstentions(decisions, resolve, newdata, labels))
 }
 
-resolve_abstentions <- function(actions, resolve, data, labels) {
-  open <- which(actions == abstain)
+resolve_abstentions <- function(decisions, resolve, data, labels) {
+  open <- which(decisions == abstain)
   if (identical(resolve, "coin") && !"coin" %in% labels) {
-    return(replace(actions, open, stats::rbinom(length(open), 1, 0.5)))
+    return(replace(decisions, open, arm_decision(stats::rbinom(length(open), 1, 0.5))))
   }
-  decider <- as_decider(resolve, prediction_frame(list(), data), labels, "resolve")
-  x <- frame_rows(prediction_frame(decider$specs, data), open)
-  replace(actions, open, rule_actions(decider$rule, x, decider$fallback))
+  x <- prediction_frame(list(), data)
+  policy <- as_policy(resolve, x, labels, "resolve")
+  replace(decisions, open, policy_decisions(policy, frame_rows(x, open)))
 }

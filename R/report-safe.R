@@ -27,8 +27,8 @@ describe_verdict <- function(policy) {
 }
 
 describe_adoption <- function(policy) {
-  if (!is_leaf(policy$rule) || policy$rule$action == abstain) return("Adopt this targeted rule.")
-  sprintf("Adopt one arm for everyone: %s.", arm_names(policy$study)[policy$rule$action + 1])
+  if (!is_single_arm(policy$rule)) return("Adopt this targeted rule.")
+  sprintf("Adopt one arm for everyone: %s.", arm_names(policy$study)[policy$rule$decision])
 }
 
 # How targeting fared against giving everyone one arm, which only the default test asks.
@@ -76,9 +76,10 @@ policy_blocks.safe_policy <- function(policy) {
 change_blocks <- function(policy) {
   changes <- policy$changes
   lapply(split(changes, list(changes$from, changes$to), drop = TRUE), function(own) {
+    names <- vapply(decision_with(c(own$from[1], own$to[1])), decision_name, "", policy)
     heading <- sprintf(
-      "Change from \"%s\" to \"%s\": %s of the study", action_name(own$from[1], policy),
-      action_name(own$to[1], policy), format_share(sum(own$share))
+      "Change from \"%s\" to \"%s\": %s of the study", names[1], names[2],
+      format_share(sum(own$share))
     )
     c(strwrap(heading, report_width()), share_lines(own$share, own$rule))
   })
@@ -127,14 +128,14 @@ policy_explanation.safe_policy <- function(policy) {
     format_amount(details$estimate),
     if (details$certified) "; passing a test flatters an estimate, so plan on the bound" else ""
   )
-  blind <- if (reported$rows_without_overlap > 0) {
+  unsupported <- if (reported$rows_without_overlap > 0) {
     sprintf(
       "Of those rows, %s lack overlap and were counted at their worst.",
       format_amount(reported$rows_without_overlap)
     )
   }
   c(
-    heterogeneity, paste(c(design, result, blind), collapse = " "),
+    heterogeneity, paste(c(design, result, unsupported), collapse = " "),
     "The confidence covers one test. Trying other settings until a rule passes voids it."
   )
 }

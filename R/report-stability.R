@@ -38,10 +38,9 @@ describe_refits <- function(stability) {
 
 # The rows that get each of the fit's decisions, named by the decision and its share.
 decision_groups <- function(stability) {
-  actions <- c(1, abstain, 0)
   rows <- stability$rows
-  groups <- split(rows, rows$action)[action_labels(actions, stability$policy$study$labels)]
+  groups <- split(rows, rows$action)[decision_labels(all_decisions, stability$policy$study$labels)]
   shares <- vapply(groups, function(own) sum(own$weight), numeric(1)) / nrow(rows)
-  names <- vapply(actions, action_name, character(1), stability$policy)
+  names <- vapply(all_decisions, decision_name, character(1), stability$policy)
   stats::setNames(groups, sprintf("%s: %s of rows", names, format_share(shares)))[shares > 0]
 }

@@ -9,7 +9,7 @@ print.policy_study <- function(x, ...) {
 #' @export
 summary.policy_study <- function(object, ...) {
   scores <- interval_scores(object, caution)
-  effect <- held_out_mean(object, scores, average_effect(object))
+  effect <- as_interval(estimate(object, scores, average_effect(object)), object)
   structure(
     list(outline = study_outline(object, scores), specs = object$x$specs, effect = list2DF(effect)),
     class = "summary.policy_study"

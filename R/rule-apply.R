@@ -1,35 +1,37 @@
-# Sending the rows of a frame down a rule. src/walk/ does so for any test, given as a score.
+# Sending the rows of a frame down a rule. src/walk/ does so for any condition, given as a score.
 
-# A test as list(parts, cut, ties_hold): it holds where the parts' points add up to more than the
-# cut. They are NA where training gave no ground for an answer.
-test_score <- function(test, x) UseMethod("test_score")
+# A condition as list(parts, cut, ties_hold): it holds where the parts' points add up to more than
+# the cut. They are NA where training gave no ground for an answer.
+condition_points <- function(condition, x) UseMethod("condition_points")
 
-new_score <- function(parts, cut = 0, ties_hold = FALSE) {
+new_points <- function(parts, cut = 0, ties_hold = FALSE) {
   list(parts = parts, cut = cut, ties_hold = ties_hold)
 }
 
 # `values` is a whole column. `points` are for each unit of a number, or for each level.
-score_part <- function(values, points, missing = NA) {
+points_part <- function(values, points, missing = NA) {
   list(values = values, points = as.double(points), missing = as.double(missing))
 }
 
-# The score of a test that R has answered, for the rows `rows` of the frame's data or for all.
-answered_score <- function(holds, x, rows = x$rows) {
+# The score of a condition that R has answered, for the rows `rows` of the frame's data or for all.
+answered_points <- function(holds, x, rows = x$rows) {
   if (!is.null(rows)) holds <- replace(logical(nrow(x$data)), rows, holds)
-  new_score(list(score_part(holds, c(-1, 1))))
+  new_points(list(points_part(holds, c(-1, 1))))
 }
 
 # TRUE, FALSE or NA for each row.
-test_holds <- function(test, x) rule_leaves(branch(test, leaf(1), leaf(0)), x) == 1L
+condition_holds <- function(condition, x) {
+  rule_leaves(branch(condition, leaf(to_treated), leaf(to_control)), x) == 1L
+}
 
-# Each row's leaf, numbered from the `yes` side; NA where a test cannot decide.
-rule_leaves <- function(rule, x, on_undecided = function(test, x) NULL) {
+# Each row's leaf, numbered from the `yes` side; NA where a condition cannot decide.
+rule_leaves <- function(rule, x, on_undecided = function(condition, x) NULL) {
   if (frame_size(x) == 0) return(integer())
   nodes <- rule_nodes(rule)
-  # A costly test waits until it is known which rows reach it.
-  waits <- c(FALSE, vapply(nodes[-1], function(node) is_costly(node$test), logical(1)))
+  # A costly condition waits until it is known which rows reach it.
+  waits <- c(FALSE, vapply(nodes[-1], function(node) is_costly(node$condition), logical(1)))
   scores <- Map(function(node, waits) {
-    if (waits) new_score(list()) else if (!is_leaf(node)) test_score(node$test, x)
+    if (waits) new_points(list()) else if (!is_leaf(node)) condition_points(node$condition, x)
   }, nodes, waits)
   walk <- walk_rule_cpp(scores, x$rows, frame_size(x))
   for (index in which(lengths(walk$stopped) > 0)) {
@@ -38,7 +40,7 @@ rule_leaves <- function(rule, x, on_undecided = function(test, x) NULL) {
       before <- sum(lengths(scores[seq_len(index)]) == 0)
       walk$leaves[rows] <- before + rule_leaves(nodes[[index]], frame_rows(x, rows), on_undecided)
     } else {
-      on_undecided(nodes[[index]]$test, frame_rows(x, rows))
+      on_undecided(nodes[[index]]$condition, frame_rows(x, rows))
     }
   }
   walk$leaves
@@ -46,20 +48,21 @@ rule_leaves <- function(rule, x, on_undecided = function(test, x) NULL) {
 
 # Rows that the rule cannot decide follow `fallback`. Without one they are an error, not a guess.
 # A fallback may carry a fallback of its own, as when a fitted policy is a baseline.
-# `recode` changes the leaves' actions, which is quicker than changing the rows'.
-rule_actions <- function(rule, x, fallback = rule$fallback, recode = identity) {
-  leaves <- rule_leaves(rule, x, function(test, x) if (is.null(fallback)) refuse_undecided(test, x))
-  actions <- recode(leaf_actions(rule))[leaves]
+# `recode` changes the leaves' decisions, which is quicker than changing the rows'.
+rule_decisions <- function(rule, x, fallback = rule$fallback, recode = identity) {
+  on_undecided <- if (is.null(fallback)) refuse_undecided else function(condition, x) NULL
+  leaves <- rule_leaves(rule, x, on_undecided)
+  decisions <- recode(leaf_decisions(rule))[leaves]
   if (anyNA(leaves)) {
     undecided <- which(is.na(leaves))
-    actions[undecided] <- rule_actions(fallback, frame_rows(x, undecided), recode = recode)
+    decisions[undecided] <- rule_decisions(fallback, frame_rows(x, undecided), recode = recode)
   }
-  actions
+  decisions
 }
 
-refuse_undecided <- function(test, x) {
+refuse_undecided <- function(condition, x) {
   rows <- frame_values(x, row_numbers(x$data))
-  for (name in test_covariates(test)) {
+  for (name in covariates_of(condition)) {
     values <- frame_column(x, name)
     unseen <- if (is.factor(values)) setdiff(observed_levels(values), x$specs[[name]]$levels)
     if (length(unseen) > 0) {
@@ -69,7 +72,7 @@ refuse_undecided <- function(test, x) {
       ))
     }
     seen <- x$specs[[name]]$missing
-    if (anyNA(values) && (!seen || inherits(test, "test_split"))) {
+    if (anyNA(values) && (!seen || inherits(condition, "split_condition"))) {
       why <- if (seen) "does not say what to do without it" else "training never saw it missing"
       refuse(c(
         "The rule needs {.var {name}}, and {why}.",
@@ -78,7 +81,7 @@ refuse_undecided <- function(test, x) {
     }
   }
   refuse(c(
-    "{.code {test_label(test, x$specs, TRUE)}} cannot decide {describe_rows(rows)}.",
+    "{.code {condition_label(condition, x$specs, TRUE)}} cannot decide {describe_rows(rows)}.",
     i = "A value there is missing or new to it. Fill it in, or write a rule that covers it."
   ))
 }

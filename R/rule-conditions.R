@@ -1,73 +1,75 @@
-# The tests at a rule's branches, and the two that split on one covariate.
+# The conditions at a rule's branches, and the two that split on one covariate.
 
 # The condition in words, or its opposite when `holds` is FALSE.
-test_label <- function(test, specs, holds = TRUE) UseMethod("test_label")
+condition_label <- function(condition, specs, holds = TRUE) UseMethod("condition_label")
 
-test_covariates <- function(test) UseMethod("test_covariates")
+covariates_of <- function(condition) UseMethod("covariates_of")
 
 # `missing` is the answer for a missing value: NA if training had none.
-test_cut <- function(name, cut, missing = NA, strict = FALSE) {
+cut_condition <- function(name, cut, missing = NA, strict = FALSE) {
   structure(
     list(name = name, cut = cut, missing = missing, strict = strict),
-    class = c("test_cut", "test_split")
+    class = c("cut_condition", "split_condition")
   )
 }
 
-test_levels <- function(name, levels, others, missing = NA) {
+levels_condition <- function(name, levels, others, missing = NA) {
   structure(
     list(name = name, levels = levels, others = others, missing = missing),
-    class = c("test_levels", "test_split")
+    class = c("levels_condition", "split_condition")
   )
 }
 
 # The cut is kept finite, so that the points of a missing value always pass it.
 #' @export
-test_score.test_cut <- function(test, x) {
-  part <- score_part(x$columns[[test$name]], -1, missing_points(test))
-  new_score(list(part), -min(test$cut, .Machine$double.xmax), ties_hold = !test$strict)
+condition_points.cut_condition <- function(condition, x) {
+  part <- points_part(x$columns[[condition$name]], -1, missing_points(condition))
+  new_points(list(part), -min(condition$cut, .Machine$double.xmax), ties_hold = !condition$strict)
 }
 
 #' @export
-test_score.test_levels <- function(test, x) {
-  values <- x$columns[[test$name]]
-  holds <- match(levels(values), c(test$levels, test$others)) <= length(test$levels)
-  new_score(list(score_part(values, 2 * holds - 1, missing_points(test))))
+condition_points.levels_condition <- function(condition, x) {
+  values <- x$columns[[condition$name]]
+  holds <- match(levels(values), c(condition$levels, condition$others)) <= length(condition$levels)
+  new_points(list(points_part(values, 2 * holds - 1, missing_points(condition))))
 }
 
-missing_points <- function(test) c(-Inf, Inf)[test$missing + 1]
+missing_points <- function(condition) c(-Inf, Inf)[condition$missing + 1]
 
 #' @export
-test_covariates.test_split <- function(test) test$name
+covariates_of.split_condition <- function(condition) condition$name
 
 #' @export
-test_label.test_split <- function(test, specs, holds = TRUE) {
-  region_label(narrow_region(whole_region(), test, holds), specs)
+condition_label.split_condition <- function(condition, specs, holds = TRUE) {
+  region_label(narrow_region(whole_region(), condition, holds), specs)
 }
 
-# The test for a split that a search found; it holds on the left side.
-split_test <- function(x, name, left_max, right_min, left_levels, missing_left) {
+# The condition for a split that a search found; it holds on the left side.
+split_condition <- function(x, name, left_max, right_min, left_levels, missing_left) {
   spec <- x$specs[[name]]
   missing <- if (spec$missing) missing_left else NA
   if (!is_categorical(spec)) {
-    return(test_cut(name, place_cut(x$columns[[name]], left_max, right_min), missing))
+    return(cut_condition(name, place_cut(x$columns[[name]], left_max, right_min), missing))
   }
   codes <- seq_along(spec$levels)
   left <- if (spec$kind == "factor") codes %in% left_levels else codes < (left_max + right_min) / 2
-  test_levels(name, spec$levels[left], spec$levels[!left], missing)
+  levels_condition(name, spec$levels[left], spec$levels[!left], missing)
 }
 
-# The test "points > cut", where each covariate adds points.
+# The condition "points > cut", where each covariate adds points.
 #
 # A part is list(name, levels, points, missing). A number adds `points` for each unit and has no
 # `levels`; a factor adds the `points` of its level. A missing value adds `missing` instead, which
 # is NA if training had none. Parts are added in order.
 
-test_linear <- function(parts, cut) structure(list(parts = parts, cut = cut), class = "test_linear")
+linear_condition <- function(parts, cut) {
+  structure(list(parts = parts, cut = cut), class = "linear_condition")
+}
 
 linear_part <- function(part, x) {
   values <- x$columns[[part$name]]
   own <- if (is.null(part$levels)) 1 else match(levels(values), part$levels)
-  score_part(values, part$points[own], part$missing)
+  points_part(values, part$points[own], part$missing)
 }
 
 part_points <- function(part, x) {
@@ -79,16 +81,20 @@ part_points <- function(part, x) {
 }
 
 #' @export
-test_score.test_linear <- function(test, x) new_score(lapply(test$parts, linear_part, x), test$cut)
+condition_points.linear_condition <- function(condition, x) {
+  new_points(lapply(condition$parts, linear_part, x), condition$cut)
+}
 
 #' @export
-test_covariates.test_linear <- function(test) vapply(test$parts, `[[`, character(1), "name")
+covariates_of.linear_condition <- function(condition) {
+  vapply(condition$parts, `[[`, character(1), "name")
+}
 
 #' @export
-test_label.test_linear <- function(test, specs, holds = TRUE) {
-  terms <- unlist(lapply(test$parts, function(part) part_labels(part, specs[[part$name]])))
+condition_label.linear_condition <- function(condition, specs, holds = TRUE) {
+  terms <- unlist(lapply(condition$parts, function(part) part_labels(part, specs[[part$name]])))
   total <- sub("^- ", "-", sub("^\\+ ", "", paste(terms, collapse = " ")))
-  paste(total, if (holds) ">" else "<=", format_exact(test$cut))
+  paste(total, if (holds) ">" else "<=", format_exact(condition$cut))
 }
 
 # A condition in square brackets counts 1 where it holds and 0 elsewhere.
@@ -118,15 +124,15 @@ number_label <- function(spec) {
   if (grepl("^[[:alnum:]._]+(\\([^()]*\\))?$", label)) label else sprintf("(%s)", label)
 }
 
-# The two tests with which margin_policy() settles the rows where its first stage abstains.
+# The two conditions with which margin_policy() settles the rows where its first stage abstains.
 
-is_costly <- function(test) inherits(test, c("test_cells", "test_effect"))
+is_costly <- function(condition) inherits(condition, c("cells_condition", "effect_condition"))
 
 # Holds for rows equal to one of the cells; `cells` is a named list of columns, a value a cell.
-test_cells <- function(cells) {
+cells_condition <- function(cells) {
   order <- do.call(order, unname(cells))
   cells <- lapply(cells, function(values) as.vector(values[order]))
-  structure(list(cells = cells), class = "test_cells")
+  structure(list(cells = cells), class = "cells_condition")
 }
 
 # One number for each distinct combination of the columns' values.
@@ -138,27 +144,27 @@ cell_keys <- function(columns) {
 }
 
 #' @export
-test_score.test_cells <- function(test, x) {
-  columns <- lapply(frame_columns(x, names(test$cells)), as.vector)
-  keys <- cell_keys(Map(c, test$cells, columns))
-  listed <- seq_along(test$cells[[1]])
-  answered_score(keys[-listed] %in% keys[listed], x)
+condition_points.cells_condition <- function(condition, x) {
+  columns <- lapply(frame_columns(x, names(condition$cells)), as.vector)
+  keys <- cell_keys(Map(c, condition$cells, columns))
+  listed <- seq_along(condition$cells[[1]])
+  answered_points(keys[-listed] %in% keys[listed], x)
 }
 
 #' @export
-test_covariates.test_cells <- function(test) names(test$cells)
+covariates_of.cells_condition <- function(condition) names(condition$cells)
 
 most_cells_shown <- 8
 
 #' @export
-test_label.test_cells <- function(test, specs, holds = TRUE) {
+condition_label.cells_condition <- function(condition, specs, holds = TRUE) {
   values <- Map(function(values, spec) {
     if (is.character(values)) return(values)
     if (spec$kind == "logical") return(as.character(values == 1))
     vapply(values, function(v) if (is.na(v)) "NA" else format_cut(v, spec$kind), character(1))
-  }, lapply(test$cells, utils::head, most_cells_shown), specs[names(test$cells)])
+  }, lapply(condition$cells, utils::head, most_cells_shown), specs[names(condition$cells)])
   cells <- paste0("(", do.call(paste, c(unname(values), sep = ", ")), ")")
-  more <- length(test$cells[[1]]) - length(cells)
+  more <- length(condition$cells[[1]]) - length(cells)
   sprintf(
     "(%s) %s {%s}", toString(names(values)), if (holds) "in" else "not in",
     toString(c(cells, if (more > 0) sprintf("... %d more", more)))
@@ -166,27 +172,27 @@ test_label.test_cells <- function(test, specs, holds = TRUE) {
 }
 
 # Holds where a fitted model of the effect is positive. `known` is what training saw.
-test_effect <- function(model, encoder, specs) {
+effect_condition <- function(model, encoder, specs) {
   known <- lapply(specs, `[`, c("levels", "missing"))
-  structure(list(model = model, encoder = encoder, known = known), class = "test_effect")
+  structure(list(model = model, encoder = encoder, known = known), class = "effect_condition")
 }
 
 #' @export
-test_score.test_effect <- function(test, x) {
-  holds <- predict_learner(test$model, encode(test$encoder, x)) > 0
-  for (name in names(test$known)) {
+condition_points.effect_condition <- function(condition, x) {
+  holds <- predict_learner(condition$model, encode(condition$encoder, x)) > 0
+  for (name in names(condition$known)) {
     values <- frame_column(x, name)
-    known <- test$known[[name]]
+    known <- condition$known[[name]]
     if (!known$missing) holds[is.na(values)] <- NA
     if (is.factor(values)) holds[which(!(levels(values) %in% known$levels)[values])] <- NA
   }
-  answered_score(holds, x)
+  answered_points(holds, x)
 }
 
 #' @export
-test_covariates.test_effect <- function(test) names(test$known)
+covariates_of.effect_condition <- function(condition) names(condition$known)
 
 #' @export
-test_label.test_effect <- function(test, specs, holds = TRUE) {
+condition_label.effect_condition <- function(condition, specs, holds = TRUE) {
   paste("the fitted benefit", if (holds) "> 0" else "<= 0")
 }

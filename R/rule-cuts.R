@@ -23,15 +23,16 @@ short_decimal <- function(low, high) {
 # The rule with each cut moved to the shortest number that parts the rows which reach it in the same
 # way. Cuts on one covariate keep their order, so that no leaf is lost.
 shorten_cuts <- function(rule, x) {
-  is_number_cut <- function(test) {
-    inherits(test, "test_cut") && x$specs[[test$name]]$kind == "numeric" && !test$strict
+  is_number_cut <- function(one) {
+    inherits(one, "cut_condition") && x$specs[[one$name]]$kind == "numeric" && !one$strict
   }
-  tests <- Filter(is_number_cut, rule_tests(rule))
-  for (old in unique(lapply(tests, function(test) unclass(test)[c("name", "cut")]))) {
-    is_old <- function(test) is_number_cut(test) && test$name == old$name && test$cut == old$cut
+  cuts <- Filter(is_number_cut, rule_conditions(rule))
+  for (old in unique(lapply(cuts, function(one) unclass(one)[c("name", "cut")]))) {
+    is_old <- function(one) is_number_cut(one) && one$name == old$name && one$cut == old$cut
     values <- frame_column(x, old$name)[rows_reaching(rule, rule_leaves(rule, x), is_old)]
-    cut <- shortest_cut(old$cut, values, setdiff(cuts_on(rule_tests(rule), old$name), old$cut))
-    rule <- map_tests(rule, function(test) if (is_old(test)) replace(test, "cut", cut) else test)
+    others <- setdiff(cuts_on(rule_conditions(rule), old$name), old$cut)
+    cut <- shortest_cut(old$cut, values, others)
+    rule <- map_conditions(rule, function(one) if (is_old(one)) replace(one, "cut", cut) else one)
   }
   rule
 }
@@ -45,25 +46,28 @@ shortest_cut <- function(cut, values, other_cuts) {
   if (digits(short) < digits(cut) && !short %in% other_cuts) short else cut
 }
 
-# TRUE for the rows that pass through a test of which `is_wanted()` holds, or that reach no leaf.
+# TRUE for the rows that pass through a condition of which `is_wanted()` holds, or that reach no
+# leaf.
 rows_reaching <- function(rule, leaves, is_wanted) {
   below <- function(rule, passed) {
     if (is_leaf(rule)) return(passed)
-    passed <- passed || is_wanted(rule$test)
+    passed <- passed || is_wanted(rule$condition)
     c(below(rule$yes, passed), below(rule$no, passed))
   }
   is.na(leaves) | below(rule, FALSE)[leaves]
 }
 
-map_tests <- function(rule, change) {
+map_conditions <- function(rule, change) {
   if (is_leaf(rule)) return(rule)
-  rule$test <- change(rule$test)
-  rule[c("yes", "no")] <- lapply(rule[c("yes", "no")], map_tests, change)
+  rule$condition <- change(rule$condition)
+  rule[c("yes", "no")] <- lapply(rule[c("yes", "no")], map_conditions, change)
   rule
 }
 
-cuts_on <- function(tests, name) {
-  cuts <- as.double(unlist(lapply(tests, function(test) if (identical(test$name, name)) test$cut)))
+cuts_on <- function(conditions, name) {
+  cuts <- as.double(unlist(lapply(conditions, function(condition) {
+    if (identical(condition$name, name)) condition$cut
+  })))
   sort(unique(cuts[is.finite(cuts)]))
 }
 

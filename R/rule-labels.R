@@ -21,7 +21,7 @@ policy_specs <- function(policy) label_specs(policy$specs, policy[["recorded"]])
 
 region_label <- function(region, specs) {
   parts <- c(
-    lapply(region$answers, function(answer) test_label(answer$test, specs, answer$holds)),
+    lapply(region$answers, function(answer) condition_label(answer$condition, specs, answer$holds)),
     Map(range_label, region$ranges, specs[names(region$ranges)])
   )
   parts <- unlist(parts, use.names = FALSE)

@@ -1,16 +1,15 @@
 # Every rule and policy is one nested list of branches and leaves, so that predict(), summary(),
-# plot() and as_sql() each have one thing to read. A leaf's action is the chance of treatment.
+# plot() and as_sql() each have one thing to read. A branch has a condition. A leaf has a decision,
+# or in search_tree() the number of an action.
 
-abstain <- 0.5
+leaf <- function(decision) list(decision = decision)
 
-leaf <- function(action) list(action = action)
+branch <- function(condition, yes, no) list(condition = condition, yes = yes, no = no)
 
-branch <- function(test, yes, no) list(test = test, yes = yes, no = no)
+is_leaf <- function(rule) is.null(rule$condition)
 
-is_leaf <- function(rule) is.null(rule$test)
-
-leaf_actions <- function(rule) {
-  if (is_leaf(rule)) rule$action else c(leaf_actions(rule$yes), leaf_actions(rule$no))
+leaf_decisions <- function(rule) {
+  if (is_leaf(rule)) rule$decision else c(leaf_decisions(rule$yes), leaf_decisions(rule$no))
 }
 
 # Every branch and leaf, each before its `yes` side and then its `no` side.
@@ -18,33 +17,34 @@ rule_nodes <- function(rule) {
   c(list(rule), if (!is_leaf(rule)) c(rule_nodes(rule$yes), rule_nodes(rule$no)))
 }
 
-rule_tests <- function(rule) {
-  if (is_leaf(rule)) list() else c(list(rule$test), rule_tests(rule$yes), rule_tests(rule$no))
+rule_conditions <- function(rule) {
+  if (is_leaf(rule)) return(list())
+  c(list(rule$condition), rule_conditions(rule$yes), rule_conditions(rule$no))
 }
 
 rule_covariates <- function(rule) {
-  unique(as.character(unlist(lapply(rule_tests(rule), function(test) test_covariates(test)))))
+  unique(as.character(unlist(lapply(rule_conditions(rule), function(one) covariates_of(one)))))
 }
 
-# A test's covariates, or the columns that a user's rule reads.
-test_inputs <- function(test) c(test_covariates(test), test$expr$columns, test$columns)
+# A condition's covariates, or the columns that a user's rule reads.
+inputs_of <- function(condition) {
+  c(covariates_of(condition), condition$expr$columns, condition$columns)
+}
 
-# Replaces each leaf by the rule that `replacement(action)` returns.
+# Replaces each leaf by the rule that `replacement(decision)` returns.
 graft <- function(rule, replacement) {
-  if (is_leaf(rule)) return(replacement(rule$action))
-  branch(rule$test, graft(rule$yes, replacement), graft(rule$no, replacement))
+  if (is_leaf(rule)) return(replacement(rule$decision))
+  branch(rule$condition, graft(rule$yes, replacement), graft(rule$no, replacement))
 }
 
 # Follows two rules where they agree, and abstains where they do not.
 where_agreed <- function(first, second) {
-  graft(first, function(action) {
-    graft(second, function(other) leaf(if (other == action) action else abstain))
-  })
+  graft(first, function(one) graft(second, function(other) leaf(bitwOr(one, other))))
 }
 
 # Follows `otherwise` where `rule` abstains.
 resolve_leaves <- function(rule, otherwise) {
-  graft(rule, function(action) if (action == abstain) otherwise else leaf(action))
+  graft(rule, function(decision) if (decision == abstain) otherwise else leaf(decision))
 }
 
 # A rule, then each fallback to which a row that is still undecided falls through.

@@ -6,16 +6,16 @@ is_one_sided <- function(value) inherits(value, "formula") && length(value) == 2
 as_rule <- function(value, x, labels, name) {
   if (is.atomic(value) && length(value) == 1) return(arm_rule(value, labels, name))
   if (is_one_sided(value)) {
-    if (rlang::is_bool(value[[2]])) return(leaf(as.double(value[[2]])))
-    test <- formula_test(value, x, labels)
+    if (rlang::is_bool(value[[2]])) return(leaf(arm_decision(value[[2]])))
+    condition <- formula_condition(value, x, labels)
   } else if (is.function(value)) {
-    test <- function_test(value, x, labels, name)
+    condition <- function_condition(value, x, labels, name)
   } else {
     refuse_argument(name, "an arm's label, a one-sided formula or a function of the data", value)
   }
-  evaluate <- function(data) user_test_values(test, data)
-  check_row_wise(evaluate, x$data, test_inputs(test), evaluate(x$data), test$label)
-  as_cut_rule(test, x$specs) %||% branch(test, leaf(1), leaf(0))
+  evaluate <- function(data) user_values(condition, data)
+  check_row_wise(evaluate, x$data, inputs_of(condition), evaluate(x$data), condition$label)
+  as_cut_rule(condition, x$specs) %||% branch(condition, leaf(to_treated), leaf(to_control))
 }
 
 arm_rule <- function(value, labels, name) {
@@ -23,43 +23,45 @@ arm_rule <- function(value, labels, name) {
   if (is.na(arm)) {
     refuse("{.arg {name}} must be one of the arms, {.val {labels}}, not {describe_value(value)}.")
   }
-  leaf(arm - 1)
+  leaf(arm_decision(arm - 1))
 }
 
-formula_test <- function(formula, x, labels) {
+formula_condition <- function(formula, x, labels) {
   expr <- capture_expression(formula[[2]], environment(formula), x$data)
   labels <- arm_spelling(labels, evaluate_expression(expr, x$data))
   structure(
     list(expr = expr, label = expr$label %||% deparse1(expr$call), labels = labels),
-    class = c("test_formula", "test_user")
+    class = c("formula_condition", "user_condition")
   )
 }
 
-function_test <- function(fun, x, labels, name) {
+function_condition <- function(fun, x, labels, name) {
   columns <- setdiff(intersect(names_read(body(fun)), names(x$data)), names(formals(fun)))
-  test <- structure(
+  condition <- structure(
     list(
       fun = fun, columns = columns, types = column_types(x$data, columns, TRUE),
       label = paste(name, "treats")
     ),
-    class = c("test_function", "test_user")
+    class = c("function_condition", "user_condition")
   )
   check_no_clock(body(fun))
-  check_comparisons(body(fun), test$types, x$data, refuse)
-  test$labels <- arm_spelling(labels, function_values(test, x$data))
-  evaluate <- function(fun) user_test_values(replace(test, "fun", list(fun)), x$data)
-  test$fun <- detached(fun, evaluate, nrow(x$data))
-  test$zone <- machine_zone()
-  test
+  check_comparisons(body(fun), condition$types, x$data, refuse)
+  condition$labels <- arm_spelling(labels, function_values(condition, x$data))
+  evaluate <- function(fun) user_values(replace(condition, "fun", list(fun)), x$data)
+  condition$fun <- detached(fun, evaluate, nrow(x$data))
+  condition$zone <- machine_zone()
+  condition
 }
 
-function_values <- function(test, data) {
-  columns <- typed_columns(test$types, data)
-  check_comparisons(body(test$fun), test$types, data, caution)
-  rows <- replace(unclass(data), test$columns, columns)
+function_values <- function(condition, data) {
+  columns <- typed_columns(condition$types, data)
+  check_comparisons(body(condition$fun), condition$types, data, caution)
+  rows <- replace(unclass(data), condition$columns, columns)
   class(rows) <- c("safepolicy_rows", "data.frame")
   code <- quote(rule(data))
-  blame(test$label, run_user_code(code, list(data = rows), list(rule = test$fun), test$zone))
+  blame(condition$label, run_user_code(
+    code, list(data = rows), list(rule = condition$fun), condition$zone
+  ))
 }
 
 names_read <- function(expr) unlist(lapply(expression_parts(expr, seq_along), column_read))
@@ -69,61 +71,61 @@ names_read <- function(expr) unlist(lapply(expression_parts(expr, seq_along), co
 `$.safepolicy_rows` <- function(x, name) .subset2(x, name)
 
 # `~ age < 60` becomes an ordinary cut, which merges with a learned rule's cuts on age.
-as_cut_rule <- function(test, specs) {
-  call <- test$expr$call
+as_cut_rule <- function(condition, specs) {
+  call <- condition$expr$call
   if (!rlang::is_call(call, c("<", "<=", ">", ">=")) || !is.symbol(call[[2]])) return(NULL)
   spec <- specs[[as.character(call[[2]])]]
   if (!identical(spec$kind, "numeric") || !is_number(call[[3]])) return(NULL)
   operator <- as.character(call[[1]])
-  below <- as.double(operator %in% c("<", "<="))
-  cut <- test_cut(spec$name, as.double(call[[3]]), strict = operator %in% c("<", ">="))
-  branch(cut, leaf(below), leaf(1 - below))
+  below <- operator %in% c("<", "<=")
+  cut <- cut_condition(spec$name, as.double(call[[3]]), strict = operator %in% c("<", ">="))
+  branch(cut, leaf(arm_decision(below)), leaf(arm_decision(!below)))
 }
 
-user_test_values <- function(test, data) {
-  values <- if (inherits(test, "test_formula")) {
-    evaluate_expression(test$expr, data)
+user_values <- function(condition, data) {
+  values <- if (inherits(condition, "formula_condition")) {
+    evaluate_expression(condition$expr, data)
   } else {
-    function_values(test, data)
+    function_values(condition, data)
   }
   if (!is.atomic(values) || length(values) != nrow(data)) {
     refuse(c(
-      "{.code {test$label}} must give one value for each of {nrow(data)} rows.",
+      "{.code {condition$label}} must give one value for each of {nrow(data)} rows.",
       x = "It gave {describe_value(values)}. Does the data have each column that it uses?",
       i = "A rule cannot use the outcome or the treatment."
     ))
   }
-  as_treated(values, test)
+  as_treated(values, condition)
 }
 
-as_treated <- function(values, test) {
+as_treated <- function(values, condition) {
   if (is.logical(values)) return(as.vector(values))
   given <- unique(values[!is.na(values)])
-  if (all(given %in% test$labels)) return(as.vector(values == test$labels[2]))
+  if (all(given %in% condition$labels)) return(as.vector(values == condition$labels[2]))
   # With arms 1 and 2, a 1 is always the label.
-  if (is.numeric(values) && all(given %in% 0:1) && !any(test$labels %in% 0:1)) {
+  if (is.numeric(values) && all(given %in% 0:1) && !any(condition$labels %in% 0:1)) {
     return(as.vector(values == 1))
   }
   refuse(c(
-    "{.code {test$label}} must give TRUE or FALSE, or the arms {.val {test$labels}}.",
+    "{.code {condition$label}} must give TRUE or FALSE, or the arms {.val {condition$labels}}.",
     x = "It gave {.val {utils::head(given, 3)}}."
   ))
 }
 
 #' @export
-test_score.test_user <- function(test, x) {
-  values <- user_test_values(test, x$data)
-  if (!is.null(test$zone %||% test$expr$zone)) {
-    data <- x$data[test$expr$columns %||% TRUE]
-    check_rows_alone(function(rows) user_test_values(test, rows), data, values, test$label)
+condition_points.user_condition <- function(condition, x) {
+  values <- user_values(condition, x$data)
+  if (!is.null(condition$zone %||% condition$expr$zone)) {
+    data <- x$data[condition$expr$columns %||% TRUE]
+    check_rows_alone(function(rows) user_values(condition, rows), data, values, condition$label)
   }
-  answered_score(values, x, rows = NULL)
+  answered_points(values, x, rows = NULL)
 }
 
 #' @export
-test_covariates.test_user <- function(test) character()
+covariates_of.user_condition <- function(condition) character()
 
 #' @export
-test_label.test_user <- function(test, specs, holds = TRUE) {
-  if (holds) test$label else sprintf("not (%s)", test$label)
+condition_label.user_condition <- function(condition, specs, holds = TRUE) {
+  if (holds) condition$label else sprintf("not (%s)", condition$label)
 }

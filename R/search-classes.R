@@ -2,10 +2,15 @@
 
 # A class keeps the names of its covariates, not the formula, which would keep the workspace.
 new_rules <- function(class, covariates, ...) {
+  check_covariates(covariates)
+  structure(list(covariates = covariates[[2]], ...), class = c(class, "policy_rules"))
+}
+
+check_covariates <- function(covariates) {
   if (!is.null(covariates) && !is_one_sided(covariates)) {
     refuse_argument("covariates", "a one-sided formula such as `~ age + sex`, or NULL", covariates)
   }
-  structure(list(covariates = covariates[[2]], ...), class = c(class, "policy_rules"))
+  covariates
 }
 
 # The rule with the largest sum of `scores` over the rows it treats: list(rule, value, exact).
@@ -14,35 +19,15 @@ best_rule <- function(rules, x, scores) UseMethod("best_rule")
 # An upper bound on the class's VC dimension.
 rule_dimension <- function(rules, x) UseMethod("rule_dimension")
 
-# Checks the class against a study, and returns it in the form that a fit can keep.
-bind_rules <- function(rules, study) {
-  check_class(rules, "policy_rules", "a rule class such as `tree_rules()`")
-  UseMethod("bind_rules")
-}
-
-#' @export
-bind_rules.policy_rules <- function(rules, study) {
-  names <- rule_names(rules, study$x)
-  if (isTRUE(study$by_cluster) && !is.character(rules$covariates)) {
-    # A rule may part a cluster only on a covariate that the user named, and `.` names none.
-    varying <- intersect(names, varying_covariates(study$x, given_clusters(study)))
-    named <- names(formula_covariates(call("~", rules$covariates %||% 1), character()))
-    rules$within_clusters <- list(
-      named = intersect(varying, named), left_out = setdiff(varying, named)
-    )
-    names <- setdiff(names, rules$within_clusters$left_out)
-  }
-  with_covariates(rules, names)
-}
-
-may_part_clusters <- function(rules) length(rules$within_clusters$named) > 0
-
 with_covariates <- function(rules, names) replace(rules, "covariates", list(names))
 
-# Sorted, so that ties between covariates do not depend on the order of the data's columns.
-rule_names <- function(rules, x) {
+rule_names <- function(rules, x) chosen_covariates(rules$covariates, x)
+
+# `wanted` is names, the right side of a formula, or NULL for all. The result is sorted, so that
+# ties between covariates do not depend on the order of the data's columns.
+chosen_covariates <- function(wanted, x) {
   available <- as.character(names(x$specs))
-  wanted <- rules$covariates %||% available
+  wanted <- wanted %||% available
   if (!is.character(wanted)) wanted <- picked_names(wanted, x$specs)
   unknown <- setdiff(wanted, available)
   if (length(unknown) > 0) {

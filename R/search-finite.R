@@ -31,7 +31,7 @@ finite_rules <- function(...) {
 
 listed_rules <- function(members) new_rules("finite_rules", NULL, members = members)
 
-single_arms <- function() listed_rules(list(leaf(0), leaf(1)))
+single_arms <- function() listed_rules(list(leaf(to_control), leaf(to_treated)))
 
 #' @export
 nested_classes.finite_rules <- function(rules) {
@@ -40,19 +40,10 @@ nested_classes.finite_rules <- function(rules) {
 }
 
 #' @export
-bind_rules.finite_rules <- function(rules, study) {
-  rules$members <- rules$members %||% Map(function(rule, name) {
-    rule <- as_rule(rule, study$x, study$labels, name)
-    caution_parting(rule_actions(rule, study$x), study, sprintf("The rule \"%s\"", name))
-    rule
-  }, rules$written, rules$names)
-  rules$written <- NULL
-  rules
-}
-
-#' @export
 best_rule.finite_rules <- function(rules, x, scores) {
-  values <- vapply(unname(rules$members), function(rule) sum(scores * rule_actions(rule, x)), 0)
+  values <- vapply(unname(rules$members), function(rule) {
+    sum(scores * rule_probabilities(rule, x))
+  }, 0)
   best <- which.max(values)
   list(rule = rules$members[[best]], value = values[best], exact = TRUE)
 }

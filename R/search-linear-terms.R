@@ -86,11 +86,13 @@ best_gap <- function(parts, problem) {
 
 # The cut also keeps clear of the study's rows that the search did not see.
 rule_at_gap <- function(parts, gap, x) {
-  if (gap$value == -Inf) return(leaf(0))
+  if (gap$value == -Inf) return(leaf(to_control))
   x$rows <- NULL
   total <- Reduce(`+`, lapply(parts, part_points, x))
   grid <- c(gap$low, sort(total[total > gap$low & total < gap$high]), gap$high)
   ends <- grid[which.max(diff(grid)) + 0:1]
   ends <- ends + c(1, -1) * diff(ends) / 100
-  branch(test_linear(parts, short_decimal(ends[1], ends[2])), leaf(1), leaf(0))
+  branch(
+    linear_condition(parts, short_decimal(ends[1], ends[2])), leaf(to_treated), leaf(to_control)
+  )
 }

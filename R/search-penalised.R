@@ -2,7 +2,9 @@
 # `value` is still its plain sum of scores.
 
 rule_size <- function(rule) {
-  sum(vapply(rule_tests(rule), function(test) max(1, length(test[["parts"]])), numeric(1)))
+  sum(vapply(rule_conditions(rule), function(condition) {
+    max(1, length(condition[["parts"]]))
+  }, numeric(1)))
 }
 
 penalised_value <- function(found, penalty) found$value - penalty * rule_size(found$rule)
@@ -36,7 +38,7 @@ nested_classes <- function(rules) UseMethod("nested_classes")
 #' @export
 nested_classes.policy_rules <- function(rules) list(single_arms(), rules)
 
-# The best rule with the decisions 0, abstain and 1, where abstaining earns half of a row's score
+# The best rule that may also abstain, where abstaining earns half of a row's score
 # plus its `bonuses`.
 best_abstaining_rule <- function(rules, x, scores, bonuses, penalty) {
   UseMethod("best_abstaining_rule")
@@ -48,17 +50,19 @@ best_abstaining_rule.policy_rules <- function(rules, x, scores, bonuses, penalty
   generous <- best_penalised_rule(rules, x, scores / 2 + bonuses, penalty)
   strict <- best_penalised_rule(rules, x, scores / 2 - bonuses, penalty)
   rule <- simplify_rule(where_agreed(generous$rule, strict$rule))
-  worth <- function(actions) sum(scores * actions) + sum(bonuses[actions == abstain])
+  worth <- function(decisions) {
+    sum(scores * treated_probability(decisions)) + sum(bonuses[decisions == abstain])
+  }
   list(rule = prune_rule(rule, x, worth, penalty), exact = generous$exact && strict$exact)
 }
 
-# Drops the least useful split for as long as that pays. `worth` values the rows' actions.
+# Drops the least useful split for as long as that pays. `worth` values the rows' decisions.
 prune_rule <- function(rule, x, worth, penalty) {
   if (penalty == 0) return(rule)
   repeat {
     options <- c(lapply(smaller_rules(rule), simplify_rule), list(rule))
     values <- vapply(options, function(option) {
-      worth(rule_actions(option, x)) - penalty * rule_size(option)
+      worth(rule_decisions(option, x)) - penalty * rule_size(option)
     }, numeric(1))
     if (which.max(values) == length(options)) return(rule)
     rule <- options[[which.max(values)]]

@@ -21,7 +21,7 @@ meets <- function(constraint, load, spread) {
 }
 
 assess_rule <- function(rule, problem) {
-  treated <- rule_actions(rule, problem$x) == 1
+  treated <- rule_probabilities(rule, problem$x) == 1
   limits <- problem$constraint
   load <- sum(limits$load[treated])
   spread <- sum(limits$spread[treated])
@@ -44,12 +44,14 @@ search_class <- function(rules, problem) UseMethod("search_class")
 
 # A class needs no search of its own: multipliers on best_rule() then handle the constraint.
 #' @export
-search_class.policy_rules <- function(rules, problem) list(rule = leaf(0), exact = FALSE)
+search_class.policy_rules <- function(rules, problem) list(rule = leaf(to_control), exact = FALSE)
 
 # best_rule() for a class whose search_class() also serves with no constraint.
 search_freely <- function(rules, x, scores) {
   found <- search_class(rules, new_problem(rules, x, scores))
-  list(rule = found$rule, value = sum(scores * rule_actions(found$rule, x)), exact = found$exact)
+  list(
+    rule = found$rule, value = sum(scores * rule_probabilities(found$rule, x)), exact = found$exact
+  )
 }
 
 # Calling the searches in C++, and reading the splits that they find.
@@ -75,15 +77,15 @@ call_search <- function(search, ..., threads = default_threads()) {
 }
 
 # `names` are those of the columns searched.
-found_test <- function(split, x, names) {
-  split_test(
+found_condition <- function(split, x, names) {
+  split_condition(
     x, names[split$column], split$left_max, split$right_min, split$left_levels, split$missing_left
   )
 }
 
-condition_rule <- function(condition, problem, yes = leaf(1), no = leaf(0)) {
+condition_rule <- function(condition, problem, yes = leaf(to_treated), no = leaf(to_control)) {
   sides <- if (condition$left) list(yes, no) else list(no, yes)
   if (is.null(condition$split)) return(sides[[1]])
-  test <- found_test(condition$split, problem$x, rule_names(problem$rules, problem$x))
-  branch(test, sides[[1]], sides[[2]])
+  names <- rule_names(problem$rules, problem$x)
+  branch(found_condition(condition$split, problem$x, names), sides[[1]], sides[[2]])
 }

@@ -41,7 +41,7 @@ nested_classes.quadrant_rules <- function(rules) {
 search_class.quadrant_rules <- function(rules, problem) {
   check_listed_levels(problem$x$specs[rule_names(rules, problem$x)])
   simpler <- threshold_to_beat(problem)
-  # Under a constraint, the search waits for prices that rule out most pairs of covariates.
+  # Under a constraint, the search waits for multipliers that rule out most pairs of covariates.
   if (!is.null(problem$constraint)) return(list(rule = simpler$rule, exact = FALSE))
   found <- call_search(
     best_quadrant_cpp, rule_columns(rules, problem$x), problem$scores, simpler$to_beat
@@ -50,10 +50,10 @@ search_class.quadrant_rules <- function(rules, problem) {
 }
 
 #' @export
-close_gap.quadrant_rules <- function(rules, problem, prices) {
+close_gap.quadrant_rules <- function(rules, problem, lagrangian) {
   found <- call_search(
     best_quadrant_within_cpp, rule_columns(rules, problem$x), problem$scores, problem$constraint,
-    prices, problem$to_beat
+    lagrangian, problem$to_beat
   )
   list(rule = quadrant_rule(found$conditions, problem), exact = found$exact)
 }

@@ -33,7 +33,7 @@ search_class.threshold_rules <- function(rules, problem) best_threshold(problem)
 
 # The best rule that follows `yes` where one condition holds, and `no` elsewhere. The problem's
 # scores and constraint must say what each row adds by following `yes` instead of `no`.
-best_threshold <- function(problem, yes = leaf(1), no = leaf(0), leaves = NULL) {
+best_threshold <- function(problem, yes = leaf(to_treated), no = leaf(to_control), leaves = NULL) {
   found <- call_search(
     best_threshold_cpp, rule_columns(problem$rules, problem$x), problem$scores, problem$constraint,
     leaves

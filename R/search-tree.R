@@ -46,7 +46,7 @@ best_rule.tree_rules <- function(rules, x, scores) best_penalised_rule(rules, x,
 
 #' @export
 best_penalised_rule.tree_rules <- function(rules, x, scores, penalty) {
-  best_tree(rules, x, cbind(0, scores, deparse.level = 0), c(0, 1), penalty)
+  best_tree(rules, x, cbind(0, scores, deparse.level = 0), c(to_control, to_treated), penalty)
 }
 
 # One tree with three decisions keeps the depth and the leaf minimum, which two laid over each other
@@ -55,17 +55,17 @@ best_penalised_rule.tree_rules <- function(rules, x, scores, penalty) {
 best_abstaining_rule.tree_rules <- function(rules, x, scores, bonuses, penalty) {
   if (penalty == 0) return(NextMethod())
   rewards <- cbind(0, scores, scores / 2 + bonuses, deparse.level = 0)
-  best_tree(rules, x, rewards, c(0, 1, abstain), penalty)
+  best_tree(rules, x, rewards, c(to_control, to_treated, abstain), penalty)
 }
 
-# `rewards` has a column for each of `actions`.
-best_tree <- function(rules, x, rewards, actions, penalty) {
+# `rewards` has a column for each of `decisions`.
+best_tree <- function(rules, x, rewards, decisions, penalty) {
   columns <- rule_columns(rules, x)
   found <- run_tree_search(
     columns, rewards, rules$depth, leaf_minimum(rules, x), default_threads(), rules$time_limit,
     penalty
   )
-  rule <- as_tree_rule(found$tree, x, names(columns), actions)
+  rule <- as_tree_rule(found$tree, x, names(columns), decisions)
   list(rule = rule, value = found$value, exact = found$exact)
 }
 
@@ -161,9 +161,9 @@ refuse_long_search <- function(seconds, columns, size, depth) {
   ))
 }
 
-# `actions` gives the leaf for each column of the rewards.
-as_tree_rule <- function(tree, x, names, actions) {
-  if (is.null(tree$split)) return(leaf(actions[tree$action]))
-  below <- function(side) as_tree_rule(side, x, names, actions)
-  branch(found_test(tree$split, x, names), below(tree$left), below(tree$right))
+# `decisions` gives the leaf for each column of the rewards.
+as_tree_rule <- function(tree, x, names, decisions) {
+  if (is.null(tree$split)) return(leaf(decisions[tree$action]))
+  below <- function(side) as_tree_rule(side, x, names, decisions)
+  branch(found_condition(tree$split, x, names), below(tree$left), below(tree$right))
 }

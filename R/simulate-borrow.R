@@ -95,7 +95,7 @@ drifting_terms <- function(drawn, settings) {
   }
   if (is.function(drawn$historical)) return(function(drift) with_history(drawn$historical(drift)))
   unshifted <- with_history(drawn$historical)
-  moved <- if (own$study$scores == "ipw") 2 else 1
+  moved <- if (own$scores$method == "ipw") 2 else 1
   function(drift) {
     terms <- unshifted
     if (drift != 0 && !is.null(terms$events)) {

@@ -1,41 +1,42 @@
-# Each test of a rule as two SQL conditions, `yes` and `no`. Neither is true of a row that
-# test_holds() cannot decide.
+# Each condition of a rule as two SQL conditions, `yes` and `no`. Neither is true of a row that
+# condition_holds() cannot decide.
 
-test_sql <- function(test, scope) UseMethod("test_sql")
+condition_sql <- function(condition, scope) UseMethod("condition_sql")
 
 sql_sides <- function(condition) c(yes = condition, no = sprintf("NOT (%s)", condition))
 
-with_missing_side <- function(sides, test, value) {
-  if (is.na(test$missing)) return(sides)
-  side <- if (test$missing) "yes" else "no"
+with_missing_side <- function(sides, condition, value) {
+  if (is.na(condition$missing)) return(sides)
+  side <- if (condition$missing) "yes" else "no"
   replace(sides, side, sql_any(c(sides[[side]], sql_is_missing(value))))
 }
 
 #' @export
-test_sql.test_cut <- function(test, scope) {
-  value <- scope$covariates[[test$name]]
+condition_sql.cut_condition <- function(condition, scope) {
+  value <- scope$covariates[[condition$name]]
   value[c("saturated", "inexact")] <- NULL
-  operators <- if (test$strict) c(yes = "<", no = ">=") else c(yes = "<=", no = ">")
-  cut <- sql_constant(test$cut, scope)
+  operators <- if (condition$strict) c(yes = "<", no = ">=") else c(yes = "<=", no = ">")
+  cut <- sql_constant(condition$cut, scope)
   sides <- vapply(operators, function(operator) sql_compare(value, operator, cut, scope), "")
-  if (test$cut == Inf) sides <- c(yes = paste("NOT", sql_is_missing(value)), no = "1 = 0")
-  with_missing_side(sides, test, value)
+  if (condition$cut == Inf) sides <- c(yes = paste("NOT", sql_is_missing(value)), no = "1 = 0")
+  with_missing_side(sides, condition, value)
 }
 
 #' @export
-test_sql.test_levels <- function(test, scope) {
-  value <- scope$covariates[[test$name]]
+condition_sql.levels_condition <- function(condition, scope) {
+  value <- scope$covariates[[condition$name]]
   sides <- c(
-    yes = sql_has_label(value, test$levels, scope), no = sql_has_label(value, test$others, scope)
+    yes = sql_has_label(value, condition$levels, scope),
+    no = sql_has_label(value, condition$others, scope)
   )
-  with_missing_side(sides, test, value)
+  with_missing_side(sides, condition, value)
 }
 
 #' @export
-test_sql.test_linear <- function(test, scope) {
-  terms <- vapply(test$parts, sql_points, character(1), scope)
+condition_sql.linear_condition <- function(condition, scope) {
+  terms <- vapply(condition$parts, sql_points, character(1), scope)
   total <- sprintf("(%s)", paste(terms, collapse = " + "))
-  cut <- sql_number(test$cut, scope)
+  cut <- sql_number(condition$cut, scope)
   c(yes = paste(total, ">", cut), no = paste(total, "<=", cut))
 }
 
@@ -57,11 +58,11 @@ sql_each_label <- function(value, labels, scope) {
 
 # A CASE, because SQLite refuses a chain of a thousand ORs.
 #' @export
-test_sql.test_cells <- function(test, scope) {
+condition_sql.cells_condition <- function(condition, scope) {
   matches <- Map(function(cells, value) {
     distinct <- unique(cells)
     vapply(distinct, sql_is_cell, character(1), value, scope)[match(cells, distinct)]
-  }, test$cells, scope$covariates[names(test$cells)])
+  }, condition$cells, scope$covariates[names(condition$cells)])
   listed <- sql_case(do.call(paste, c(unname(matches), sep = " AND ")), 1)
   c(yes = paste(listed, "= 1"), no = paste(listed, "IS NULL"))
 }
@@ -75,11 +76,11 @@ sql_is_cell <- function(cell, value, scope) {
 }
 
 #' @export
-test_sql.test_effect <- function(test, scope) {
-  values <- scope$covariates[names(test$known)]
-  columns <- Map(sql_model_column, values, test$known, list(scope))
-  seen <- unlist(Map(sql_was_seen, values, test$known, list(scope)))
-  effect <- learner_sql(test$model, test$encoder, columns, scope$text)
+condition_sql.effect_condition <- function(condition, scope) {
+  values <- scope$covariates[names(condition$known)]
+  columns <- Map(sql_model_column, values, condition$known, list(scope))
+  seen <- unlist(Map(sql_was_seen, values, condition$known, list(scope)))
+  effect <- learner_sql(condition$model, condition$encoder, columns, scope$text)
   vapply(c(yes = "> 0", no = "<= 0"), function(sign) {
     paste(c(seen, paste(effect, sign)), collapse = " AND ")
   }, character(1))
@@ -103,14 +104,14 @@ sql_was_seen <- function(value, known, scope) {
 
 # A formula gives TRUE or FALSE, the arms' labels, or 1 and 0; see as_treated().
 #' @export
-test_sql.test_formula <- function(test, scope) {
-  value <- sql_translate(test$expr, scope)
+condition_sql.formula_condition <- function(condition, scope) {
+  value <- sql_translate(condition$expr, scope)
   if (value$kind == "logical") return(sql_sides(value$sql))
-  labels <- as.character(test$labels)
+  labels <- as.character(condition$labels)
   if (value$kind == "numeric" && !setequal(labels, 0:1)) {
     if (any(grepl("^[-+.0-9e]+$", labels))) {
       refuse(c(
-        "{.code {test$label}} gives numbers, which could be the arms' labels or 1 for treatment.",
+        "{.code {condition$label}} gives numbers, which could be labels or 1 for treatment.",
         i = "To write it as SQL, make it a comparison that is TRUE for the rows to treat."
       ))
     }
@@ -120,9 +121,9 @@ test_sql.test_formula <- function(test, scope) {
 }
 
 #' @export
-test_sql.test_function <- function(test, scope) {
+condition_sql.function_condition <- function(condition, scope) {
   refuse(c(
-    "The rule {.code {test$label}} is an R function, which cannot be written as SQL.",
+    "The rule {.code {condition$label}} is an R function, which cannot be written as SQL.",
     i = "Give it as a formula, such as {.code ~ age < 60}, and fit again."
   ))
 }

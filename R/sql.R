@@ -57,14 +57,14 @@
 #' DBI::dbDisconnect(con)
 #' @export
 as_sql <- function(fit, con = NULL, dialect = NULL) {
-  check_policy(fit, "fit")
+  fit <- check_fit(fit, "fit")
   if (!requireNamespace("DBI", quietly = TRUE)) {
     refuse("{.fn as_sql} needs the DBI package. Run {.code install.packages(\"DBI\")}.")
   }
   scope <- sql_scope(sql_dialect(choose_dialect(con, dialect)), fit$specs)
   rules <- rules_in_turn(fit$rule, fit$fallback)
-  actions <- unlist(lapply(rules, leaf_actions))
-  labels <- scope$text(as.character(action_labels(actions, fit$study$labels)))
+  decisions <- unlist(lapply(rules, leaf_decisions))
+  labels <- scope$text(as.character(decision_labels(decisions, fit$study$labels)))
   conditions <- unlist(lapply(rules, sql_leaf_conditions, scope))
   clauses <- c(
     sprintf("WHEN %s THEN NULL", sql_unreadable(fit$specs, rules, scope)),
@@ -79,7 +79,7 @@ as_sql <- function(fit, con = NULL, dialect = NULL) {
 
 sql_leaf_conditions <- function(rule, scope, path = character()) {
   if (is_leaf(rule)) return(if (length(path) == 0) "1 = 1" else paste(path, collapse = " AND "))
-  sides <- test_sql(rule$test, scope)
+  sides <- condition_sql(rule$condition, scope)
   c(
     sql_leaf_conditions(rule$yes, scope, c(path, sides[["yes"]])),
     sql_leaf_conditions(rule$no, scope, c(path, sides[["no"]]))
@@ -98,8 +98,10 @@ sql_scope <- function(dialect, specs) {
 
 # Conditions under which a row has no answer, whichever rule it would reach.
 sql_unreadable <- function(specs, rules, scope) {
-  tests <- unlist(lapply(rules, rule_tests), recursive = FALSE)
-  types <- unlist(lapply(c(unname(specs), tests), function(user) stored_types(user$expr)), FALSE)
+  conditions <- unlist(lapply(rules, rule_conditions), recursive = FALSE)
+  types <- unlist(lapply(c(unname(specs), conditions), function(user) {
+    stored_types(user$expr)
+  }), FALSE)
   check_sql_names(unique(names(types)), scope)
   invalid <- Map(function(name, type) {
     if (!is_categorical(type)) sprintf(scope$invalid[[type$kind]], scope$name(name))
@@ -107,7 +109,7 @@ sql_unreadable <- function(specs, rules, scope) {
   infinite <- lapply(scope$covariates, function(value) {
     c(value$undefined, if (is_calculated(value)) sql_not_finite(value$sql))
   })
-  unique(unlist(c(invalid, infinite, sql_ambiguous(tests, specs, scope)), use.names = FALSE))
+  unique(unlist(c(invalid, infinite, sql_ambiguous(conditions, specs, scope)), use.names = FALSE))
 }
 
 # Categories with value labels may be stored as text, unless a label could be taken for a code.
@@ -125,12 +127,15 @@ check_sql_names <- function(names, scope) {
   }
 }
 
-# Conditions under which a test's answer depends on whether numbers are read as stored or as shown.
-sql_ambiguous <- function(tests, specs, scope) {
+# Conditions under which a condition's answer depends on whether numbers are read as stored or as
+# shown.
+sql_ambiguous <- function(conditions, specs, scope) {
   if (is.null(scope$displayed)) return(list())
   displayed <- sql_scope(replace(scope, "numeric", scope$displayed), specs)
-  lapply(unique(tests), function(test) {
-    readings <- c(test_sql(test, scope)[["yes"]], test_sql(test, displayed)[["yes"]])
+  lapply(unique(conditions), function(condition) {
+    readings <- c(
+      condition_sql(condition, scope)[["yes"]], condition_sql(condition, displayed)[["yes"]]
+    )
     if (readings[1] != readings[2]) sprintf("NOT ((%s) <=> (%s))", readings[1], readings[2])
   })
 }

@@ -11,11 +11,11 @@ is_assigned_by_cluster <- function(study) {
   sum(treated > 0 & treated < sizes) <= 0.05 * sum(1 - one_arm) && sum(log(one_arm)) < log(0.01)
 }
 
-# The share of the clusters that were assigned whole in which `actions` differ.
-parted_share <- function(actions, study) {
+# The share of the clusters that were assigned whole in which `treats` differ.
+parted_share <- function(treats, study) {
   if (!isTRUE(study$by_cluster)) return(0)
   cluster <- given_clusters(study)
-  mean(varies_within(actions, cluster)[!duplicated(cluster)])
+  mean(varies_within(treats, cluster)[!duplicated(cluster)])
 }
 
 describe_parting <- function(share, subject) {
@@ -26,8 +26,8 @@ describe_parting <- function(share, subject) {
   )
 }
 
-caution_parting <- function(actions, study, subject) {
-  share <- parted_share(actions, study)
+caution_parting <- function(treats, study, subject) {
+  share <- parted_share(treats, study)
   if (share == 0) return(invisible())
   caution(c(
     "{describe_parting(share, subject)}",

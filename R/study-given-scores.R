@@ -53,7 +53,7 @@ forest_scores <- function(forest, y, treated) {
   rlang::check_installed("grf")
   effect <- stats::predict(forest)$predictions
   control <- forest$Y.hat - forest$W.hat * effect
-  do.call(cbind, doubly_robust(y, treated, list(control, control + effect), forest$W.hat))
+  doubly_robust(y, treated, unname(cbind(control, control + effect)), by_arm(forest$W.hat))
 }
 
 # cbind(0, reward) claims nothing about the outcomes: it states what treating each row is worth.
@@ -73,8 +73,8 @@ check_scores_fit <- function(study, has_dropout) {
       i = "If {.code g} holds effect scores, every gain would double. Give {.code g} alone."
     ))
   }
-  chance <- study$propensity %||% stats::weighted.mean(study$treated, study$weights)
-  inverse <- (study$treated - chance) / (chance * (1 - chance))
+  probability <- study$propensity %||% stats::weighted.mean(study$treated, study$weights)
+  inverse <- (study$treated - probability) / (probability * (1 - probability))
   own <- inverse * (study$y - stats::weighted.mean(study$y, study$weights))
   check_scores_link(study, score_link(study, effect, own, inverse))
   if (!is.null(study$propensity) && !has_dropout && !are_plain_rewards(study)) {

@@ -21,7 +21,7 @@ lowest_lots <- function(lots, count) which(lots <= sort.int(lots, partial = coun
 # order statistics, and so the same bias.
 row_lots <- function(sample) {
   rank <- content_ranks(sample)
-  arm <- sample$treated + 1
+  arm <- arms_of(sample) + 1
   tags <- hash_tags(rank)
   seed <- c(sum(tags[arm == 1]), sum(tags[arm == 2]))[arm]
   sorted <- order_ties(rank, seed, sample)
@@ -41,7 +41,7 @@ content_ranks <- function(sample) {
   given <- sample$given_scores
   keys <- c(
     lapply(unname(covariates), sort_key), list(sample$weights, sample$cost, sample$propensity),
-    list(sample$response, (sample$sign %||% 1) * sample$y),
+    list(sample$response, sample$outcome$sign * sample$y),
     lapply(seq_len(NCOL(given)), function(j) given[, j])
   )
   keys <- Filter(length, keys)

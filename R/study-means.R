@@ -57,22 +57,16 @@ assigned_whole <- function(treated, cluster) {
 }
 
 # What one unit of noise in a row adds to its score for each arm.
-arm_loads <- function(study, propensity) {
-  response <- study$response %||% 1
-  list(
-    control = response * (1 - study$treated) / (1 - propensity),
-    treated = response * study$treated / propensity
-  )
+inverse_weights <- function(study, propensity) {
+  (study$response %||% 1) * by_arm(study$treated) / propensity
 }
 
 # Outcome models centre each arm on its own mean, so a unit's noise is divided by the share that its
 # arm got, not by the share expected. Cross-fitted residuals already allow for its leverage there.
-arm_inflation <- function(study, propensity) {
-  if (study$scores == "ipw" || !has_uneven_units(study)) return(1)
-  by_arm <- Map(function(load, arm) {
-    unit_means(study$treated == arm, study) / mean(study$weights * load)
-  }, arm_loads(study, propensity), 0:1)
-  by_arm$control + by_arm$treated
+arm_inflation <- function(study, scores) {
+  if (scores$method == "ipw" || !has_uneven_units(study)) return(1)
+  got <- colMeans(study$weights * inverse_weights(study, scores$propensity))
+  as.vector(unit_means(by_arm(study$treated), study) %*% (1 / got))
 }
 
 # Each unit's mean residual, centred.
@@ -86,8 +80,8 @@ unit_means <- function(values, rows) {
 }
 
 # The degrees of freedom of a sandwich if all `count` units were equally noisy, from the sums of the
-# second and fourth powers of their loads (after Bell and McCaffrey, 2002). Those estimated from the
-# residuals are too many just when the large units happen to agree.
+# second and fourth powers of their weights (after Bell and McCaffrey, 2002). Those estimated from
+# the residuals are too many just when the large units happen to agree.
 design_df <- function(second, fourth, count) {
   pmax(1, pmin(count, second^2 / fourth, na.rm = TRUE) * (1 - 1 / count))
 }

@@ -40,8 +40,8 @@ with_response <- function(study) {
   seen <- has_outcome(study)
   check_outcomes_in_folds(study)
   view <- within_sites(with_design(study), needs_arms = FALSE)
-  arms <- lapply(0:1, function(arm) response_chance(view, study$treated == arm))
-  study$response <- seen / ifelse(study$treated == 1, arms[[2]]$chance, arms[[1]]$chance)
+  arms <- lapply(0:1, function(arm) response_probability(view, study$treated == arm))
+  study$response <- seen / ifelse(study$treated == 1, arms[[2]]$probability, arms[[1]]$probability)
   study$unseen <- arms[[1]]$unseen | arms[[2]]$unseen
   study["given_scores"] <- list(completed_scores(study))
   study
@@ -53,16 +53,16 @@ check_outcomes_in_folds <- function(study) {
 }
 
 # Each row's chance of an outcome in one arm. Too few missing to move an estimate need no model.
-response_chance <- function(study, in_arm) {
+response_probability <- function(study, in_arm) {
   seen <- study$response
   rate <- stats::weighted.mean(seen, study$weights * in_arm)
   if (sum(in_arm & !seen) < max(5, sqrt(sum(in_arm)) / 4)) {
-    return(list(chance = rate, unseen = logical(length(seen))))
+    return(list(probability = rate, unseen = logical(length(seen))))
   }
   modelled <- built_in_regression(study)(seen, in_arm)
-  chance <- calibrated(modelled, seen, study$weights * in_arm, study$cluster)
+  probability <- calibrated(modelled, seen, study$weights * in_arm, study$cluster)
   unseen <- unseen_rows(study, in_arm, modelled, rate)
-  list(chance = pmax(chance, overlap_floor * rate), unseen = unseen)
+  list(probability = pmax(probability, overlap_floor * rate), unseen = unseen)
 }
 
 # The rows whose like almost never have an outcome in the arm. A smooth model blurs such a group but

@@ -1,5 +1,18 @@
 # The left side of the study's formula: one number a row.
 
+# What is known of an outcome apart from its values `y`: how to read it from other rows, which way
+# is better, and the `range` that the user gave it.
+new_outcome <- function(expr, name, data, maximize, range, y) {
+  check_outcome(y, name)
+  structure(class = "safepolicy_outcome", list(
+    name = name, expr = expr, labels = outcome_labels(expr, data), sign = if (maximize) 1 else -1,
+    range = check_outcome_range(range, y)
+  ))
+}
+
+# What reports need of it.
+outcome_outline <- function(study) list(outcome = study$outcome$name, sign = study$outcome$sign)
+
 # scale(y) keeps this data's centre and spread, so that it means the same on other rows.
 capture_outcome <- function(formula, data) {
   if (rlang::is_call(formula[[2]], "Surv")) refuse_survival(deparse1(formula[[2]]))
@@ -77,9 +90,6 @@ refuse_outcome_labels <- function(values, labels, name) {
   ))
 }
 
-# The outcome's two values, or NULL if it has more.
-two_levels <- function(y) if (all(y == min(y) | y == max(y))) range(y)
-
 check_outcome <- function(y, name) {
   check_scale(y, sprintf("The outcome `%s`", name))
   if (all(y == y[1])) {
@@ -99,4 +109,6 @@ check_outcome_range <- function(outcome_range, y) {
 }
 
 # The worst and the best outcome, signed so that higher is better: as stated, or else as seen.
-outcome_limits <- function(study) range(study$sign * (study$outcome_range %||% study$y))
+outcome_limits <- function(study) range(study$outcome$sign * (study$outcome$range %||% study$y))
+
+has_known_range <- function(study) !is.null(study$outcome$range %||% two_levels(study$y))

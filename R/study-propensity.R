@@ -26,14 +26,14 @@ refuse_propensity <- function(finding, study) {
 
 # A sentence on the rows whose arms contradict the propensity, or NULL.
 propensity_conflict <- function(study) {
-  chance <- study$propensity
+  probability <- study$propensity
   overall <- count_log_chance(study, TRUE)
   if (overall < log(false_refusal / 2)) return(describe_count(study, TRUE, "In all", overall))
-  columns <- c(list(propensity = chance), if (!are_plain_rewards(study)) study$x$columns)
+  columns <- c(list(propensity = probability), if (!are_plain_rewards(study)) study$x$columns)
   worst <- least_likely_group(study, columns)
   if (!is.null(worst)) return(describe_count(study, worst$rows, worst$where, worst$log_chance))
-  log_ratio <- (1 - 2 * study$treated) * stats::qlogis(chance)
-  sizes <- cluster_sums(rep(1, length(chance)), study$cluster)
+  log_ratio <- (1 - 2 * study$treated) * stats::qlogis(probability)
+  sizes <- cluster_sums(rep(1, length(probability)), study$cluster)
   if (sum(cluster_sums(log_ratio, study$cluster) / sizes) > -log(false_refusal)) {
     "The arms are over a million times as likely under one minus it."
   }
@@ -59,15 +59,16 @@ count_log_chance <- function(study, rows) {
   weights <- study$weights[rows]
   cluster <- if (!is.null(study$cluster)) renumber(study$cluster[rows])
   size <- cluster_sums(weights, cluster)
-  chance <- cluster_sums(weights * study$propensity[rows], cluster) / size
-  spread <- sqrt(sum(size^2 * chance * (1 - chance)))
+  probability <- cluster_sums(weights * study$propensity[rows], cluster) / size
+  spread <- sqrt(sum(size^2 * probability * (1 - probability)))
   seen <- sum(weights * study$treated[rows]) / spread
   size <- size / spread
-  z <- seen - sum(size * chance)
+  z <- seen - sum(size * probability)
   if (abs(z) < screening_z) return(0)
   seen <- seen - sign(z) * min(size) / 2 # The continuity correction.
   log_ratio <- function(tilt) {
-    cumulant <- log1p(-chance) - stats::plogis(-tilt * size - stats::qlogis(chance), log.p = TRUE)
+    cumulant <- log1p(-probability) -
+      stats::plogis(-tilt * size - stats::qlogis(probability), log.p = TRUE)
     tilt * seen - sum(cumulant)
   }
   best <- stats::optimize(log_ratio, c(0, 5 * z), maximum = TRUE)$objective
@@ -81,8 +82,10 @@ screening_z <- 3.5
 least_likely_group <- function(study, columns) {
   rows <- spread_rows(length(study$treated), max_checked_rows)
   weights <- study$weights[rows]
-  chance <- study$propensity[rows]
-  moments <- cbind(weights * (study$treated[rows] - chance), weights^2 * chance * (1 - chance))
+  probability <- study$propensity[rows]
+  moments <- cbind(
+    weights * (study$treated[rows] - probability), weights^2 * probability * (1 - probability)
+  )
   worst <- list(log_chance = 0)
   tried <- 0
   for (index in seq_along(columns)) {

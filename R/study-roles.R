@@ -88,7 +88,7 @@ empty_rows <- function(data, candidates) {
 read_roles <- function(roles, row_numbers) {
   check_role(
     roles$propensity, "propensity", "strictly between 0 and 1 (0.5 for 50%)",
-    function(chance) chance > 1 / max_scale & chance < 1, row_numbers
+    function(probability) probability > 1 / max_scale & probability < 1, row_numbers
   )
   check_role(roles$weights, "weights", "zero or more", function(w) w >= 0, row_numbers)
   check_role(

@@ -4,29 +4,61 @@
 propensity_floor <- 0.02
 overlap_floor <- 0.1
 
-# One value for each of `rows`, signed so that higher is better, and net of cost. Nuisance models
-# are cross-fitted within `rows`, or, given `train`, see those rows alone. Scores for an interval
-# or a test ask to `debias`: they trade a little variance for less bias, and come with an
-# estimate of the bias that is left.
-study_scores <- function(study, rows = NULL, train = NULL, debias = FALSE) {
-  part <- if (is.null(rows)) study else study_rows(study, rows)
-  if (!is.null(part$response) && is.null(train)) check_outcomes_in_folds(part)
-  if (!is.null(train)) train <- nuisance_view(study_rows(study, train))
-  fits <- nuisance_fits(nuisance_view(part), train, debias)
-  chance <- study_propensity(part, fits$propensity)
-  fitted <- fits$outcomes %||% rep(list(numeric(study_size(part))), 2)
-  if (!is.null(part$unseen)) chance$overlap <- chance$overlap & !part$unseen
-  part$y <- completed_outcome(part, fitted)
-  if (!is.null(fits$outcomes)) fitted <- stratum_adjusted(part, fitted)
-  arms <- arm_scores(part, fitted, chance$propensity)
-  control <- part$sign * arms$control
-  treated <- part$sign * arms$treated - part$cost
-  c(chance, leftover_bias(part, fits$covariances, chance$propensity), list(
-    control = control, treated = treated, effect = treated - control,
-    residual = part$sign * residuals_of(part, fitted),
-    fitted_control = part$sign * fitted[[1]], fitted_treated = part$sign * fitted[[2]] - part$cost
-  ))
+# `value`, `fitted`, `propensity` and `bias` have a row for each row and a column for each arm. They
+# are signed so that higher is better, and `value` is net of cost. `bias` is NULL where none is
+# expected. `method` is how the scores were made.
+new_scores <- function(value, fitted, propensity, overlap, residual, bias, method) {
+  stopifnot(
+    is.matrix(value), dim(fitted) == dim(value), dim(propensity) == dim(value),
+    dim(bias) == dim(value), lengths(list(overlap, residual)) == nrow(value)
+  )
+  structure(c(as.list(environment()), is_confounded = FALSE), class = "safepolicy_scores")
 }
+
+score_rows <- function(scores, rows) {
+  for (name in c("value", "fitted", "propensity", "bias")) {
+    scores[name] <- list(scores[[name]][rows, , drop = FALSE])
+  }
+  replace(scores, c("overlap", "residual"), lapply(scores[c("overlap", "residual")], `[`, rows))
+}
+
+# The rows of `first` and then of `second`, put in the order `rows`.
+bind_scores <- function(first, second, rows) {
+  for (name in c("value", "fitted", "propensity", "overlap", "residual")) {
+    second[[name]] <- (if (is.matrix(first[[name]])) rbind else c)(first[[name]], second[[name]])
+  }
+  score_rows(second, rows)
+}
+
+effect_scores <- function(scores) scores$value[, 2] - scores$value[, 1]
+
+# A column for each arm, from the probability of the treated one.
+by_arm <- function(treated) cbind(1 - treated, treated, deparse.level = 0)
+
+# Nuisance models are cross-fitted, or, given the study `train`, see its rows alone. They learn what
+# `offset` leaves of the outcome. Scores for an interval or a test ask to `debias`: they trade a
+# little variance for less bias, and come with an estimate of the bias that is left.
+study_scores <- function(study, method = study$scores, train = NULL, debias = FALSE,
+                         learner = study$learner, offset = 0) {
+  study[c("scores", "learner", "y")] <- list(method, learner, study$y - offset)
+  if (!is.null(study$response) && is.null(train)) check_outcomes_in_folds(study)
+  fits <- nuisance_fits(nuisance_view(study), if (!is.null(train)) nuisance_view(train), debias)
+  assigned <- study_propensity(study, fits$propensity)
+  propensity <- by_arm(assigned$propensity)
+  fitted <- if (is.null(fits$outcomes)) 0 * propensity else do.call(cbind, fits$outcomes)
+  study$y <- completed_outcome(study, fitted)
+  if (!is.null(fits$outcomes)) fitted <- stratum_adjusted(study, fitted)
+  sign <- study$outcome$sign
+  new_scores(
+    value = sign * (arm_scores(study, fitted, propensity) + offset) - arm_costs(study),
+    fitted = sign * (fitted + offset), propensity = propensity,
+    overlap = assigned$overlap & !(study$unseen %||% FALSE),
+    residual = sign * residuals_of(study, fitted),
+    bias = leftover_bias(sign, fits$covariances, propensity), method = method
+  )
+}
+
+arm_costs <- function(study) cbind(0, study$cost, deparse.level = 0)
 
 # The study as the models of the arm and the outcome see it.
 nuisance_view <- function(study) {
@@ -34,34 +66,33 @@ nuisance_view <- function(study) {
   with_design(study)
 }
 
-residuals_of <- function(study, fitted) {
-  study$y - fitted[[1]] - study$treated * (fitted[[2]] - fitted[[1]])
-}
+residuals_of <- function(study, fitted) study$y - rowSums(by_arm(study$treated) * fitted)
 
 # A score's bias is the product of two models' errors, over its arm's propensity. The jackknife
 # overstates their covariance, most of all when each fold finds other patterns, which is also when
-# the most is missed. Without covariances both biases are NULL, and so sum to zero.
-leftover_bias <- function(study, covariances, propensity) {
-  if (is.null(covariances)) return(NULL)
-  list(
-    control_bias = -study$sign * covariances[[1]] / (1 - propensity),
-    treated_bias = study$sign * covariances[[2]] / propensity
-  )
+# the most is missed. The covariances are with the probability of the treated arm.
+leftover_bias <- function(sign, covariances, propensity) {
+  if (!is.null(covariances)) sign * cbind(-covariances[[1]], covariances[[2]]) / propensity
 }
 
+# With the method "effects", only the difference of the arms' scores is taken as given.
 arm_scores <- function(study, fitted, propensity) {
   given <- study$given_scores
-  if (study$scores == "given") return(list(control = given[, 1], treated = given[, 2]))
-  arms <- doubly_robust(study$y, study$treated, fitted, propensity)
-  if (study$scores == "effects") arms$treated <- arms$control + given[, 1]
-  arms
+  if (study$scores == "given") return(given)
+  scores <- doubly_robust(study$y, study$treated, fitted, propensity)
+  if (study$scores != "effects") return(scores)
+  cbind(scores[, 1], scores[, 1] + if (ncol(given) == 2) given[, 2] - given[, 1] else given[, 1])
 }
 
 doubly_robust <- function(y, treated, fitted, propensity) {
-  list(
-    control = fitted[[1]] + (1 - treated) * (y - fitted[[1]]) / (1 - propensity),
-    treated = fitted[[2]] + treated * (y - fitted[[2]]) / propensity
-  )
+  fitted + by_arm(rep_len(treated, nrow(fitted))) * (y - fitted) / propensity
+}
+
+# Whether each row's propensity is over the floor, by the additive learner and with no outcome.
+has_estimated_overlap <- function(study) {
+  study <- within_sites(with_design(replace(study, "learner", "additive")))
+  check_arms_in_folds(study$treated, study$fold, study$labels)
+  study_propensity(study, nuisance_regression(study, NULL)(study$treated, TRUE))$overlap
 }
 
 study_propensity <- function(study, estimated) {
@@ -69,18 +100,19 @@ study_propensity <- function(study, estimated) {
     return(list(propensity = study$propensity, overlap = rep(TRUE, study_size(study))))
   }
   share <- stats::weighted.mean(study$treated, study$weights)
-  chance <- calibrated(estimated, study$treated, study$weights, study$cluster)
+  probability <- calibrated(estimated, study$treated, study$weights, study$cluster)
+  floors <- propensity_floor * c(1 - share, share)
   list(
-    propensity = pmin(pmax(chance, propensity_floor * share), 1 - propensity_floor * (1 - share)),
-    overlap = chance >= overlap_floor * share & 1 - chance >= overlap_floor * (1 - share)
+    propensity = pmin(pmax(probability, floors[2]), 1 - floors[1]),
+    overlap = probability >= overlap_floor * share & 1 - probability >= overlap_floor * (1 - share)
   )
 }
 
 # In a small sample a model can find a pattern in the arms by chance, and one propensity near 0 then
 # swamps an estimate. So each moves towards the overall share as far as the held-out events ask.
-calibrated <- function(chance, event, weights, cluster) {
+calibrated <- function(probability, event, weights, cluster) {
   share <- stats::weighted.mean(event, weights)
-  log_odds <- matrix(stats::qlogis(pmin(pmax(chance, 1e-4), 1 - 1e-4)))
+  log_odds <- matrix(stats::qlogis(pmin(pmax(probability, 1e-4), 1 - 1e-4)))
   model <- fit_learner("linear", log_odds, event, weights, cluster)
-  pmin(pmax(predict_learner(model, log_odds), pmin(chance, share)), pmax(chance, share))
+  pmin(pmax(predict_learner(model, log_odds), pmin(probability, share)), pmax(probability, share))
 }

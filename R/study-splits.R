@@ -5,10 +5,10 @@ min_rows_per_arm <- 5
 # Each row's independent unit (its cluster, or itself), and each unit's first row and main arm.
 study_units <- function(study) {
   if (is.null(study$cluster)) {
-    return(list(of_row = seq_along(study$y), first = seq_along(study$y), arm = study$treated))
+    return(list(of_row = seq_along(study$y), first = seq_along(study$y), arm = arms_of(study)))
   }
   unit <- match(study$cluster, unique(study$cluster))
-  share_treated <- cluster_sums(study$treated, unit) / tabulate(unit)
+  share_treated <- cluster_sums(arms_of(study), unit) / tabulate(unit)
   list(of_row = unit, first = which(!duplicated(unit)), arm = round(share_treated))
 }
 

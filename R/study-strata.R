@@ -85,7 +85,7 @@ stratum_members <- function(study) {
 stratum_adjusted <- function(study, fitted) {
   if (is.null(study$strata)) return(fitted)
   within <- within_slopes(study, residuals_of(study, fitted))
-  with_stratum_means(study, lapply(fitted, `+`, within))
+  with_stratum_means(study, fitted + within)
 }
 
 # The strata's levels are noise to the outcome models, and can swamp their slopes. So the residuals
@@ -115,9 +115,8 @@ varying_covariates <- function(x, group) {
 # mean effect score is the stratified difference in means.
 with_stratum_means <- function(study, fitted) {
   residual <- residuals_of(study, fitted)
-  means <- lapply(0:1, function(arm) others_mean(study, residual, study$treated == arm))
-  slope <- shrinkage(residual, ifelse(study$treated == 1, means[[2]], means[[1]]), study$weights)
-  Map(function(outcome, mean) outcome + slope * mean, fitted, means)
+  means <- apply(by_arm(study$treated) == 1, 2, others_mean, study = study, values = residual)
+  fitted + shrinkage(residual, rowSums(by_arm(study$treated) * means), study$weights) * means
 }
 
 # What the stratum's other units predict of each row's residual.

@@ -177,31 +177,26 @@ policy_study <- function(formula, data, treatment, treated = NULL, propensity = 
   every_arm <- arms_of_all(arm, complete, arms$treated)
   kept <- rows_with_arm(complete, every_arm, roles)
   keep <- function(values) if (length(kept) < nrow(data)) take_values(values, kept) else values
-  check_outcome(y[complete], outcome_name)
-
-  study <- c(
-    list(
-      y = keep(y), treated = keep(every_arm), labels = arms$labels,
-      outcome = outcome_name, outcome_expr = outcome, treatment = treatment,
-      sign = if (maximize) 1 else -1, learner = learner, kept = kept, data_rows = nrow(data),
-      outcome_labels = outcome_labels(outcome, data),
-      left_out = if (drop_missing) sum(!incomplete_rows(data, y, arm, roles$weights) %in% kept),
-      role_names = lapply(given[c("weights", "cluster")], function(role) {
-        if (!is.null(role)) role_columns(list(role), data)
-      })
-    ),
-    read_roles(lapply(roles, keep), kept),
-    read_score_recipe(scores, y, every_arm, arms$labels, kept)
+  outcome <- new_outcome(outcome, outcome_name, data, maximize, outcome_range, y[complete])
+  hidden <- c(outcome$expr$columns, treatment)
+  study <- rlang::exec(
+    new_sample, study_frame(formula, data, kept, treatment, hidden, role_columns(given, data)),
+    keep(y), outcome, !!!read_roles(lapply(roles, keep), kept),
+    !!!read_score_recipe(scores, y, every_arm, arms$labels, kept),
+    treated = keep(every_arm), labels = arms$labels, treatment = treatment, learner = learner,
+    kept = kept, data_rows = nrow(data),
+    left_out = if (drop_missing) sum(!incomplete_rows(data, y, arm, roles$weights) %in% kept),
+    role_names = lapply(given[c("weights", "cluster")], function(role) {
+      if (!is.null(role)) role_columns(list(role), data)
+    })
   )
   study <- with_fillers(study)
-  study$outcome_range <- check_outcome_range(outcome_range, study$y)
-  study$x <- study_frame(formula, data, kept, study, role_columns(given, data))
   check_arm_not_copied(study)
   check_propensity_fits(study)
   check_scores_fit(complete_rows(study), has_dropout = any(is.na(y) != is.na(arm)))
   study$by_cluster <- is_assigned_by_cluster(study)
   study <- with_strata(study, keep(roles$strata))
-  study$lot <- draw_lots(study)
+  study <- with_lots(study)
   study$fold <- study_folds(study, keep(roles$folds) %||% folds)
   structure(with_response(study), class = "policy_study")
 }
@@ -209,25 +204,9 @@ policy_study <- function(formula, data, treatment, treated = NULL, propensity = 
 single_roles <- c("propensity", "cost")
 
 # The frame's data leaves out the outcome and the arm, so that no rule can read them.
-study_frame <- function(formula, data, kept, study, role_columns) {
+study_frame <- function(formula, data, kept, treatment, hidden, role_columns) {
   if (length(kept) < nrow(data)) data <- take_rows(data, kept)
-  covariates <- study_covariates(formula, data, study$treatment, role_columns)
-  needed <- unlist(lapply(covariates, variable_names))
-  hidden <- setdiff(c(study$outcome_expr$columns, study$treatment), needed)
-  data[names(data) %in% hidden] <- NULL
+  covariates <- study_covariates(formula, data, treatment, role_columns)
+  data[names(data) %in% setdiff(hidden, unlist(lapply(covariates, variable_names)))] <- NULL
   training_frame(covariates, environment(formula), data)
-}
-
-study_size <- function(study) length(study$y)
-
-study_rows <- function(study, rows) {
-  fields <- c(
-    "y", "treated", "weights", "cluster", "lot", "fold", "cost", "propensity", "kept", "strata",
-    "given_cluster", "response", "unseen"
-  )
-  for (field in fields) study[field] <- list(study[[field]][rows])
-  study["given_scores"] <- list(study$given_scores[rows, , drop = FALSE])
-  study$weights <- study$weights / mean(study$weights)
-  study$x <- frame_rows(study$x, rows)
-  study
 }

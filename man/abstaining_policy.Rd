@@ -51,8 +51,8 @@ bonus of zero. \code{\link[=bonus_path]{bonus_path()}} helps to choose the bonus
 }
 \details{
 \code{summary()} gives the effect among the rows of each rule that abstains. It calls the arms "about
-equal" there if the 95\% interval lies within twice the bonus of zero, and otherwise says that this is
-"not known". The fit holds this table as \code{abstentions}.
+equal" there if the 95\% interval lies within twice the bonus of zero, and otherwise says that
+this is "not known". The fit holds this table as \code{abstentions}.
 }
 \section{Methods}{
 

@@ -36,7 +36,9 @@ again without each fold of \code{learned_from}, and scored on that fold's outcom
 }
 \value{
 A data frame with \code{estimate}, \code{std.error}, \code{conf.low} and \code{conf.high}; \code{estimand}
-(\code{"value"} or \code{"gain"}); and \code{method} (\code{"fixed rule"} or \code{"cross-validated"}).
+(\code{"value"}, or with a baseline \code{"gain"}); and \code{method} (\code{"fixed rule"} or \code{"cross-validated"}).
+A gain is always positive for the better rule. So where lower is better, and an improvement is
+negative, the difference is called a \code{"change"}.
 
 With \code{by_rule} the first row is the whole study, and \link[=plot.rule_values]{plot()} draws a forest
 plot. There are also \code{rule}, \code{action} and \code{share}; the mean \code{effect} of the treated arm on

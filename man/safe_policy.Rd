@@ -36,9 +36,10 @@ on. \code{NULL} deals the rows out, stratified by arm and keeping clusters whole
 \item{test}{\code{"guarded"}, or \code{"normal"} to replicate the paper's bound with Bonferroni's
 correction. The HCPI methods have their own bounds.}
 
-\item{grid}{The tolls or bonuses to try, as a numeric vector in the outcome's units. \code{NULL} is no
-toll in the default procedure. The other methods scale them by the training part: bonuses by
-the outcome's standard deviation, and tolls by the standard error of the mean effect.}
+\item{grid}{The switching penalties or bonuses to try, as a numeric vector in the outcome's
+units. \code{NULL} is no penalty in the default procedure. The other methods scale them by the
+training part: bonuses by the outcome's standard deviation, and penalties by the standard error
+of the mean effect.}
 
 \item{outcome_range}{The lowest and highest possible outcome, as two numbers, in place of the
 study's own \code{outcome_range}. With neither, \code{"hcpi_ci"} takes the range that was observed.}
@@ -86,10 +87,10 @@ that has passed.
 These learn candidates on one part of the rows and test them on the other. They are never
 regularised, and make no comparison with a single arm.
 \itemize{
-\item \code{"anchored"} with \code{regularize = FALSE} learns on two fifths of the rows. It charges a toll for
-each override of the baseline, and for each toll searches both the scores and the outcome
-models' fitted effects, on each side of the baseline apart. It returns the candidate with the
-best bound.
+\item \code{"anchored"} with \code{regularize = FALSE} learns on two fifths of the rows. It charges a switching
+penalty for each override of the baseline, and for each penalty searches both the scores and
+the outcome models' fitted effects, on each side of the baseline apart. It returns the
+candidate with the best bound.
 \item \code{"abstention"} is Algorithm 3 of the paper: an abstaining policy for each bonus of a grid,
 which follows the baseline where it abstains. It returns the first that passes.
 \item \code{"ewm"} tests the one rule that did best on the training part.

@@ -23,7 +23,9 @@ sequential_rate <- function(data, design, folds = 5) {
 
 rejections <- function(design, n, runs, test) {
   rejects <- function(run) test(draw_data(design, n), design) < 0.05
-  if (runs == 0) NA else 100 * mean(future.apply::future_sapply(1:runs, rejects, future.seed = TRUE))
+  if (runs == 0) NA else 100 * mean(
+    future.apply::future_sapply(1:runs, rejects, future.seed = TRUE)
+  )
 }
 ours <- function(data, design) heterogeneity_test(as_study(data, design))$p.value
 

@@ -1,5 +1,5 @@
-# Installs what is missing, then runs the main jobs on two real trials and a simulated one, and saves
-# the plots in output/. From the checkout's root: Rscript tools/demo.R
+# Installs what is missing, then runs the main jobs on two real trials and a simulated one, and
+# saves the plots in output/. From the checkout's root: Rscript tools/demo.R
 source("tools/setup.R")
 set_up(c("speff2trial", "causaldata"))
 library(safepolicy)
@@ -32,7 +32,9 @@ patients <- data.frame(
   sex = sample(c("female", "male"), n, replace = TRUE), arm = c("usual care", "drug")
 )
 effect <- ifelse(patients$age < 60, -6, 4) * (patients$arm == "drug")
-patients$pressure <- round(110 + patients$age / 3 + patients$weight / 8 + effect + rnorm(n, sd = 12))
+patients$pressure <- round(
+  110 + patients$age / 3 + patients$weight / 8 + effect + rnorm(n, sd = 12)
+)
 simulated <- policy_study(pressure ~ age + weight + diabetes + sex,
   data = patients, treatment = "arm", treated = "drug", propensity = 0.5, maximize = FALSE
 )

@@ -30,6 +30,6 @@ fits <- c(policies, list(
 dir.create(dirname(file), showWarnings = FALSE)
 saved <- list(
   data = data, fits = fits, predictions = lapply(fits, predict, data),
-  tables = lapply(fits[!names(fits) %in% c("searched", "model")], function(fit) list(tidy(fit), glance(fit)))
+  tables = lapply(fits[c(names(policies), "borrowed")], function(fit) list(tidy(fit), glance(fit)))
 )
 saveRDS(saved, file, compress = "xz")

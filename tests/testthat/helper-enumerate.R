@@ -86,11 +86,11 @@ budget_of <- function(share, n) {
 random_constraint <- function(rules, x) {
   n <- frame_size(x)
   if (stats::runif(1) < 0.5) {
-    return(list(constraint = budget_of(sample(0:6, 1) / 10, n), start = leaf(0)))
+    return(list(constraint = budget_of(sample(0:6, 1) / 10, n), start = leaf(to_control)))
   }
   effect <- stats::rnorm(n) / n
   start <- best_rule(rules, x, effect)$rule
-  actions <- rule_actions(start, x)
+  actions <- rule_probabilities(start, x)
   constraint <- list(
     load = -effect, limit = stats::runif(1, 0, 0.05) - sum(actions * effect),
     slope = stats::runif(1, 0, 0.3), spread = (1 - 2 * actions) / n, spread_base = mean(actions)
@@ -113,14 +113,14 @@ compare_with_listing <- function(rules, data, labellings) {
   values <- drop(crossprod(labellings, scores))
   free <- best_rule(rules, x, scores)
   limits <- random_constraint(rules, x)
-  found <- best_rule_within(rules, x, scores, limits$constraint, limits$start)
-  actions <- rule_actions(found$rule, x)
+  found <- best_constrained_rule(rules, x, scores, limits$constraint, limits$start)
+  actions <- rule_probabilities(found$rule, x)
   data.frame(
     free = free$value, free_best = max(values), free_exact = free$exact,
     value = found$value, earned = sum(actions * scores), bound = found$bound, exact = found$exact,
     best = max(values[are_allowed(labellings, limits$constraint)]), binding = found$binding,
     valid = are_allowed(actions, limits$constraint) && is_listed(actions, labellings) &&
-      is_listed(rule_actions(free$rule, x), labellings)
+      is_listed(rule_probabilities(free$rule, x), labellings)
   )
 }
 

@@ -7,5 +7,5 @@ hand_study <- function(covariates, formula = y ~ .) {
 }
 
 hand_policy <- function(rule, study, fallback = NULL) {
-  new_policy("welfare_policy", list(), study, rule, TRUE, NULL, fallback = fallback)
+  new_fit("welfare_policy", list(), study, rule, TRUE, NULL, fallback = fallback)
 }

@@ -84,7 +84,7 @@ expect_no_answer <- function(con, fit, data, types = NULL) {
   expect_true(all(is.na(answers)), label = toString(c(types, format(data[[1]]))))
 }
 
-treat_if <- function(test) branch(test, leaf(1), leaf(0))
+treat_if <- function(test) branch(test, leaf(to_treated), leaf(to_control))
 
 formula_policy <- function(formula, study, fallback = NULL) {
   hand_policy(as_rule(formula, study$x, study$labels, "rule"), study, fallback)

@@ -65,9 +65,9 @@ random_tree_problem <- function(size, columns, kinds) {
 tree_faults <- function(problem, depth, penalty = 0) {
   tree <- search_tree(problem$x, problem$rewards, depth, problem$min_leaf, 1, penalty = penalty)
   best <- exhaustive_value(problem$x, problem$rewards, depth, problem$min_leaf, penalty) +
-    penalty * (length(leaf_actions(tree$rule)) - 1)
+    penalty * (length(leaf_decisions(tree$rule)) - 1)
   earned <- problem$rewards[cbind(seq_len(nrow(problem$x)), predict(tree, problem$x))]
-  sizes <- tabulate(predict(tree, problem$x, type = "leaf"), length(leaf_actions(tree$rule)))
+  sizes <- tabulate(predict(tree, problem$x, type = "leaf"), length(leaf_decisions(tree$rule)))
   height <- function(rule) if (is_leaf(rule)) 0 else 1 + max(height(rule$yes), height(rule$no))
   names(which(c(
     value = abs(tree$value - best) > 1e-8, predictions = abs(sum(earned) - best) > 1e-8,

@@ -130,7 +130,7 @@ test_that("simultaneous bounds are wider than pointwise ones", {
 test_that("a thinned history keeps the bias and the variance that the search sees", {
   set.seed(7)
   for (cluster in list(NULL, rep(1:10000, each = 2))) {
-    sample <- new_sample(list(weights = runif(20000), cluster = cluster))
+    sample <- sample_terms(list(weights = runif(20000), cluster = cluster))
     sample$gap <- sample$weight * rnorm(20000, 0.1)
     sample$features <- list(design = matrix(0, 20000, 0))
     thin <- thin_history(sample, lowest_lots(runif(length(sample$inflation)), 4000))

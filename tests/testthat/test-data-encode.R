@@ -31,26 +31,26 @@ test_that("no columns, no rows, one row and a wholly missing column all encode",
   expect_false(anyNA(encode(new_encoder(frame_rows(x, 3), "sex"), x)))
 })
 
-test_that("the additive learner's zoom holds the real values of a column that has far codes", {
+test_that("a clipped copy holds the real values of a column that has far codes", {
   set.seed(1)
   real <- rnorm(300)
   for (code in list(9999, -1e6, c(-999, 999), 8.99e307)) {
     coded <- covariate_frame(data.frame(v = c(real, rep_len(code, 700), NA)))
     design <- encode(learner_encoder(coded, "additive"), coded)
-    expect_identical(colnames(design), c("v", "v_missing", "v (zoom 1)"))
+    expect_identical(colnames(design), c("v", "v_missing", "v (clipped 1)"))
     expect_identical(column_sources(learner_encoder(coded, "additive")), c(1L, 2L, 1L))
     expect_identical(design[, 3], pmin(pmax(design[, 1], min(real)), max(real)))
     expect_identical(learner_encoder(coded, "linear"), new_encoder(coded))
   }
 })
 
-test_that("a scale is zoomed when a code lies over twice its width away", {
-  zooms <- function(scale, codes) crowded_ranges_cpp(c(rep(scale, 20), rep(codes, 10)))
-  expect_identical(zooms(0:10, 99), list(c(0, 10)))
-  expect_identical(zooms(0:20, c(-99, 99)), list(c(0, 20)))
-  expect_identical(zooms(1:5, -9), list(c(1, 5)))
-  expect_identical(zooms(0:1, 9), list(c(0, 1)))
-  expect_identical(zooms(0:10, 30), list())
+test_that("a scale gets a clipped copy when a code lies over twice its width away", {
+  ranges <- function(scale, codes) crowded_ranges_cpp(c(rep(scale, 20), rep(codes, 10)))
+  expect_identical(ranges(0:10, 99), list(c(0, 10)))
+  expect_identical(ranges(0:20, c(-99, 99)), list(c(0, 20)))
+  expect_identical(ranges(1:5, -9), list(c(1, 5)))
+  expect_identical(ranges(0:1, 9), list(c(0, 1)))
+  expect_identical(ranges(0:10, 30), list())
 })
 
 test_that("ordinary columns get no zoom", {
@@ -69,9 +69,9 @@ test_that("a clear crowd is always zoomed, whatever the units and the order of r
   narrowest_third <- function(values) min(diff(sort(values), lag = ceiling(length(values) / 3) - 1))
   ratios <- replicate(100, {
     values <- rlnorm(sample(20:2000, 1), sdlog = runif(1, 0.1, 3)) * sample(c(-1, 1), 1)
-    zooms <- crowded_ranges_cpp(values)
-    expect_equal(crowded_ranges_cpp(sample(7 * values + 3)), lapply(zooms, function(z) 7 * z + 3))
-    c(diff(range(values)) / narrowest_third(values), length(zooms))
+    ranges <- crowded_ranges_cpp(values)
+    expect_equal(crowded_ranges_cpp(sample(7 * values + 3)), lapply(ranges, function(z) 7 * z + 3))
+    c(diff(range(values)) / narrowest_third(values), length(ranges))
   })
   expect_true(all(ratios[2, ratios[1, ] > 60] > 0))
   expect_true(all(ratios[2, ratios[1, ] < 40] == 0))

@@ -1,7 +1,7 @@
 # Treats the first of two labels, and abstains on any other.
 label_policy <- function(labels, formula = y ~ .) {
   study <- hand_study(data.frame(z = rep(labels, each = 10)), formula)
-  test <- test_levels(names(study$x$specs), as.character(labels[1]), as.character(labels[2]))
+  test <- levels_condition(names(study$x$specs), as.character(labels[1]), as.character(labels[2]))
   hand_policy(treat_if(test), study, leaf(abstain))
 }
 
@@ -37,7 +37,7 @@ test_that("a message shows only the first few of very many labels", {
 test_that("an NA level is a missing value, and a logical takes no other codes", {
   data <- toy_trial()
   expect_refusal(toy_study(transform(data, arm = addNA(factor(arm, 1))), treated = 1), "missing")
-  fit <- hand_policy(treat_if(test_cut("z", 0)), hand_study(data.frame(z = data$x1 > 0)))
+  fit <- hand_policy(treat_if(cut_condition("z", 0)), hand_study(data.frame(z = data$x1 > 0)))
   expect_identical(chance(fit, data.frame(z = 0:1)), c(1, 0))
   expect_refusal(chance(fit, data.frame(z = 1:2)), "`z`.*logical")
   con <- connect_to("sqlite")

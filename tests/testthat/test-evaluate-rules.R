@@ -4,7 +4,7 @@ step_trial <- function(n = 1000, seed = 1) {
 
 test_that("on new rows, each rule has the effect and the counts of the rows that meet it", {
   data <- step_trial(seed = 2)
-  fit <- hand_policy(treat_if(test_cut("x1", 0.3)), toy_study())
+  fit <- hand_policy(treat_if(cut_condition("x1", 0.3)), toy_study())
   values <- policy_value(fit, toy_study(data, scores = "ipw"), by_rule = TRUE)[-1, ]
   side <- data$x1 > 0.3
   expect_equal(cbind(values$n_control, values$n_treated), unclass(table(side, data$arm)),
@@ -45,7 +45,7 @@ test_that("on pure noise, neither a rule's effect nor the gain over the best arm
 
 test_that("the best single arm is the better of the two, in either direction", {
   data <- transform(step_trial(seed = 2), y = y + 0.5 * arm)
-  fit <- hand_policy(treat_if(test_cut("x1", 0)), toy_study())
+  fit <- hand_policy(treat_if(cut_condition("x1", 0)), toy_study())
   for (maximize in c(TRUE, FALSE)) {
     study <- toy_study(data, maximize = maximize)
     gain <- summary(fit, study)$evidence$gain
@@ -59,7 +59,7 @@ test_that("the best single arm is the better of the two, in either direction", {
 test_that("a rule that no refit makes, and a decision that only refits make, are both reported", {
   study <- toy_study(step_trial())
   fit <- welfare_policy(study, threshold_rules())
-  fit$rule <- branch(fit$rule$test, leaf(abstain), leaf(1))
+  fit$rule <- branch(fit$rule$condition, leaf(abstain), leaf(to_treated))
   values <- policy_value(fit, study, by_rule = TRUE)
   expect_identical(as.character(values$action[-1]), c("abstain", "1", "0"))
   expect_identical(is.na(values$effect), c(FALSE, TRUE, FALSE, FALSE))

@@ -51,7 +51,7 @@ test_that("a subsample holds whole clusters, and no row twice", {
   study <- policy_study(y ~ x, data, "arm", propensity = 0.5, cluster = "home", learner = spy)
   fit <- welfare_policy(study, threshold_rules())
   seen$x <- NULL
-  subsample_learner(fit, study, 0.5)(1)
+  resample(study, subsample_policy, fit, folds = 1, share = 0.5)
   expect_false(any(vapply(seen$x, anyDuplicated, integer(1)) > 0))
   expect_identical(as.vector(table(data$home[data$x %in% unlist(seen$x)])), rep(6L, 25))
 })

@@ -69,3 +69,15 @@ test_that("copying rows within clusters adds no evidence", {
   }
   expect_equal(bound(data[rep(1:600, 5), ], cluster = "id"), bound(data))
 })
+
+test_that("a saved cost is seldom certified against a few long-tailed amounts", {
+  set.seed(5)
+  certified <- function(cost) {
+    data <- data.frame(arm = 0:1, y = rbinom(600, 1, c(0.002, 0.022)) * rlnorm(600, -2, 2))
+    data$y[1] <- 1e-3 # so that the outcome always varies
+    study <- policy_study(y ~ 1, data, "arm", propensity = 0.5, cost = cost, scores = "ipw")
+    glance(safe_policy(study, 1, finite_rules(none = ~FALSE)))$certified
+  }
+  expect_lte(mean(replicate(300, certified(0.02))), 0.05 + 2 * sqrt(0.0475 / 300))
+  expect_gt(mean(replicate(40, certified(2))), 0.5)
+})

@@ -61,7 +61,7 @@ test_that("new rows are read by name and label, and what training never saw is n
     if (grepl("^(welfare|budget|margin|plain)", name)) {
       expect_refusal(predict(fit, unseen), "never saw|cannot decide")
     } else {
-      expect_setequal(chance(fit, unseen), if (startsWith(name, "safe")) 0 else abstain)
+      expect_setequal(chance(fit, unseen), if (startsWith(name, "safe")) 0 else 0.5)
     }
   }
 })

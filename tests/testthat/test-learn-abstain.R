@@ -32,7 +32,7 @@ expect_literal <- function(data, rules, class, scores, constant) {
   study <- policy_study(y ~ u + v, data, "arm", propensity = 0.5, scores = scores)
   split <- rep(1:2, each = nrow(data) / 2)
   fit <- abstaining_policy(study, rules, bonus = 0.1, constant = constant, split = split)
-  arms <- do.call(cbind, study_scores(study)[c("control", "treated")])
+  arms <- study_scores(study)$value
   dimension <- rule_dimension(fit$arguments$rules, study$x)
   literal <- literal_two_stage(class, data, arms, split, 0.1, constant, dimension, scores == "ipw")
   found <- literal$value_of(chance(fit, data))

@@ -10,7 +10,7 @@ test_that("where one arm is clearly better for all, every learner and class give
   is_one_arm <- vapply(1:3, function(seed) {
     data <- transform(toy_trial(600, seed), y = rnorm(600) + 0.5 * arm)
     fits <- fit_all_pairs(toy_study(data), default_learners, classes)
-    vapply(fits, function(fit) identical(fit$rule, leaf(1)), logical(1))
+    vapply(fits, function(fit) identical(fit$rule, leaf(to_treated)), logical(1))
   }, logical(25))
   expect_gte(mean(is_one_arm), 0.95)
 })

@@ -28,12 +28,12 @@ test_that("the steps of a crammed rule add up to its gain, each on the rows that
   set.seed(3)
   batch <- rep(1:4, c(10, 20, 30, 40))
   actions <- lapply(1:4, function(step) rep(runif(1), 100))
-  whole <- list(study = list(weights = rep(1, 100)), overlap = rep(TRUE, 100))
-  contrast <- cram_contrast(actions, batch, whole)
+  whole <- list(study = list(weights = rep(1, 100)), scores = list(overlap = rep(TRUE, 100)))
+  contrast <- cram_change(actions, batch, whole)
   expect_equal(mean(contrast), actions[[4]][1] - actions[[1]][1])
   expect_identical(contrast[1:10], numeric(10))
   later <- replace(actions, 3:4, list(runif(100), runif(100)))
-  expect_identical(cram_contrast(later, batch, whole)[1:30], contrast[1:30])
+  expect_identical(cram_change(later, batch, whole)[1:30], contrast[1:30])
 })
 
 test_that("the learned rule's bound is below its true gain, and not far below", {

@@ -15,10 +15,14 @@ test_that("every method adopts a far better rule, and gains at least its bound",
 test_that("an optimal baseline is kept, and predict() then follows it", {
   set.seed(2)
   data <- simulate_improvement(600, noise = 0.1)
+  effect <- attr(data, "effect")(data)
   for (method in safety_methods) {
     fit <- safe_policy(improvement_study(data), ~ x1 + x2 > 1, method = method)
     expect_false(glance(fit)$certified)
-    expect_lte(glance(fit)$lower_bound, 0)
+    gains <- vapply(fit$candidates$rule, function(rule) {
+      mean((rule_probabilities(rule, frame_of(data)) - (effect > 0)) * effect)
+    }, numeric(1))
+    expect_lt(max(fit$candidates$lower_bound - gains), 0.01)
     expect_equal(chance_of_treatment(fit, data), as.double(data$x1 + data$x2 > 1))
     expect_equal(nrow(fit$changes), 0)
   }

@@ -1,5 +1,5 @@
 fit_on <- function(data, formula = y ~ x1 + x2 + site, ...) {
-  hand_policy(treat_if(test_cut("x1", 0)), toy_study(data, formula, ...))
+  hand_policy(treat_if(cut_condition("x1", 0)), toy_study(data, formula, ...))
 }
 
 overlap_with <- function(fit, data, formula = y ~ x1 + x2 + site, ...) {

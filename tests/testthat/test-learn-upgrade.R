@@ -11,7 +11,7 @@ test_that("fits saved in every released format open whole", {
       expect_s3_class(ggplot2::ggplotGrob(plot(fit)), "gtable")
     }
     study <- toy_study(saved$data, y ~ x1 + log(x2) + site + band)
-    for (fit in Filter(is_policy, saved$fits)) {
+    for (fit in Filter(is_fit, saved$fits)) {
       expect_identical(policy_value(fit, study)$method, "cross-validated")
     }
   }

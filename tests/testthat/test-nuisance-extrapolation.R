@@ -5,7 +5,7 @@ revenue_trial <- function(n) {
 }
 
 trial_effects <- function(data, ...) {
-  study_scores(policy_study(y ~ before, data, "arm", propensity = 0.5, ...))$effect
+  effect_scores(study_scores(policy_study(y ~ before, data, "arm", propensity = 0.5, ...)))
 }
 
 test_that("an outcome linear in a long-tailed covariate is adjusted for as well as by lm()", {

@@ -212,7 +212,7 @@ test_that("doubly robust intervals hold under non-linear confounding", {
     x <- normal_matrix(1000, 5)
     arm <- rbinom(1000, 1, plogis(0.7 * sin(2 * x[, 1]) + 0.6 * abs(x[, 2]) - 0.5))
     data <- data.frame(x, arm, y = curved_mean(x) + arm + rnorm(1000))
-    effects <- study_scores(policy_study(y ~ ., data, "arm"))$effect
+    effects <- effect_scores(study_scores(policy_study(y ~ ., data, "arm")))
     mean(effects) + qnorm(c(0.025, 0.975)) * sd(effects) / sqrt(1000)
   })
   # The true models give a length of 0.26.

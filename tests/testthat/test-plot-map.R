@@ -23,9 +23,10 @@ test_that("each row is drawn on its own decision, for numbers, factors, dates an
   data$age[1:10] <- NA
   data$site[5:20] <- NA
   study <- hand_study(data)
-  first <- treat_if(test_cut("age", 50.123, TRUE))
+  first <- treat_if(cut_condition("age", 50.123, TRUE))
   seconds <- list(
-    test_cut("dose", 0.777), test_levels("site", "b", c("a", "c"), FALSE), test_cut("day", 18400)
+    cut_condition("dose", 0.777), levels_condition("site", "b", c("a", "c"), FALSE),
+    cut_condition("day", 18400)
   )
   for (second in seconds) {
     fit <- hand_policy(where_agreed(first, treat_if(second)), study)
@@ -43,7 +44,7 @@ test_that("computed covariates and formulas are mapped in the data's own units",
   data <- map_data()
   study <- hand_study(data, y ~ age + log(dose))
   formula <- as_rule(~ age > 40 + 10 * dose, study$x, study$labels, "rule")
-  fit <- hand_policy(where_agreed(formula, treat_if(test_cut("log(dose)", 0))), study)
+  fit <- hand_policy(where_agreed(formula, treat_if(cut_condition("log(dose)", 0))), study)
   new <- expand.grid(age = c(30, 47, 70), dose = c(0.3, 0.9, 1.2, 2))
   map <- plot(fit, "map", data, ~ age + dose)
   expect_identical(colours_at(map, new$age, new$dose), action_colours(fit, new))
@@ -53,8 +54,10 @@ test_that("computed covariates and formulas are mapped in the data's own units",
 test_that("without data the axes mark the cuts, and other covariates are held as stated", {
   set.seed(3)
   study <- hand_study(map_data(), y ~ age + log(dose) + site)
-  inner <- branch(test_levels("site", "a", c("b", "c")), leaf(1), leaf(abstain))
-  rule <- branch(test_cut("age", 50), branch(test_cut("log(dose)", 0), leaf(0), inner), leaf(0))
+  inner <- branch(levels_condition("site", "a", c("b", "c")), leaf(to_treated), leaf(abstain))
+  rule <- branch(cut_condition("age", 50), branch(
+    cut_condition("log(dose)", 0), leaf(to_control), inner
+  ), leaf(to_control))
   fit <- hand_policy(rule, study)
   map <- plot(fit, "map")
   expect_identical(ggplot2::layer_scales(map)$x$get_labels(), "50")
@@ -67,11 +70,11 @@ test_that("without data the axes mark the cuts, and other covariates are held as
 test_that("cells are mapped at their own values, and a constant policy fills the plane", {
   data <- expand.grid(a = (1:12)^2, b = 1:3)
   study <- hand_study(data)
-  fit <- hand_policy(treat_if(test_cells(list(a = c(4, 100), b = c(1, 3)))), study)
+  fit <- hand_policy(treat_if(cells_condition(list(a = c(4, 100), b = c(1, 3)))), study)
   map <- plot(fit, "map", data)
   expect_identical(colours_at(map, sqrt(data$a), data$b), action_colours(fit, data))
   for (given in list(NULL, data)) {
-    map <- plot(hand_policy(leaf(1), study), "map", given)
+    map <- plot(hand_policy(leaf(to_treated), study), "map", given)
     expect_identical(colours_at(map, 0.5, 0.5), plot_colours[["dark"]])
   }
 })
@@ -79,8 +82,8 @@ test_that("cells are mapped at their own values, and a constant policy fills the
 test_that("bad arguments of a map are refused by name", {
   set.seed(4)
   data <- map_data()
-  by_site <- treat_if(test_levels("site", "a", c("b", "c")))
-  rule <- where_agreed(treat_if(test_cut("age", 50)), by_site)
+  by_site <- treat_if(levels_condition("site", "a", c("b", "c")))
+  rule <- where_agreed(treat_if(cut_condition("age", 50)), by_site)
   fit <- hand_policy(rule, hand_study(data))
   expect_error(plot(fit, "map", data["age"]), "must have the column `site`")
   expect_error(plot(fit, "map", data[0, ]), "no rows")

@@ -3,15 +3,17 @@ box_data <- function(fit) ggplot2::layer_data(plot(fit), 2)
 test_that("the tree shows each condition, decision and share", {
   study <- hand_study(data.frame(age = c(20, 40, 60, NA), site = rep(c("a", "b"), each = 10)))
   rule <- branch(
-    test_cut("age", 30, TRUE), leaf(1),
-    branch(test_cut("age", 50, TRUE), leaf(abstain), treat_if(test_levels("site", "a", "b")))
+    cut_condition("age", 30, TRUE), leaf(to_treated),
+    branch(
+      cut_condition("age", 50, TRUE), leaf(abstain), treat_if(levels_condition("site", "a", "b"))
+    )
   )
   expect_identical(box_data(hand_policy(rule, study))$label, c(
     "age <= 30 or missing", "age > 30", "age <= 50", "age > 50", "site is a", "site is b",
     "Treat (arm = 1): 50.0%", "Abstain: 25.0%", "Treat (arm = 1): 10.0%",
     "Do not treat (arm = 0): 15.0%"
   ))
-  single <- box_data(hand_policy(leaf(0), study))
+  single <- box_data(hand_policy(leaf(to_control), study))
   expect_identical(single$label, c("everyone", "Do not treat (arm = 0): 100.0%"))
 })
 
@@ -19,8 +21,8 @@ test_that("sixteen leaves with long labels fit a page at a legible size, without
   names <- paste("baseline measurement number", 1:4, "(mmHg)")
   data <- stats::setNames(expand.grid(rep(list(c(0.5, 1.5)), 4)), names)
   parity <- function(names, action) {
-    if (length(names) == 0) return(leaf(action))
-    branch(test_cut(names[1], 1), parity(names[-1], action), parity(names[-1], 1 - action))
+    if (length(names) == 0) return(leaf(arm_decision(action)))
+    branch(cut_condition(names[1], 1), parity(names[-1], action), parity(names[-1], 1 - action))
   }
   fit <- hand_policy(parity(names, 1), hand_study(data))
   boxes <- box_data(fit)
@@ -41,7 +43,7 @@ test_that("sixteen leaves with long labels fit a page at a legible size, without
 test_that("users' text is drawn as it is, and very long conditions are shortened", {
   levels <- c("{stop('x')}", "50%s", "a^2 == b", sprintf("level number %d", 1:15))
   study <- hand_study(data.frame("x[1]" = rep(levels, 3), check.names = FALSE))
-  fit <- hand_policy(treat_if(test_levels("x[1]", levels[1:3], levels[-(1:3)])), study)
+  fit <- hand_policy(treat_if(levels_condition("x[1]", levels[1:3], levels[-(1:3)])), study)
   labels <- box_data(fit)$label
   expect_identical(labels[1], "x[1] in {{stop('x')}, 50%s, a^2 == b}")
   expect_match(labels[2], "^x\\[1\\] in \\{level number 1, .* \\.\\.\\. .*level number 15\\}$")
@@ -52,7 +54,7 @@ test_that("users' text is drawn as it is, and very long conditions are shortened
 test_that("long names of arms move to the caption", {
   data <- data.frame(x = 1:20, y = sin(1:20), given = paste(c("(low)", "(high)"), strrep("a", 30)))
   study <- policy_study(y ~ x, data, "given", data$given[2], propensity = 0.5)
-  fit <- hand_policy(treat_if(test_cut("x", 5)), study)
+  fit <- hand_policy(treat_if(cut_condition("x", 5)), study)
   expect_identical(box_data(fit)$label[3:4], c("Treated arm: 25.0%", "Control arm: 75.0%"))
   for (type in c("rules", "map")) {
     expect_match(plot(fit, type)$labels$caption, "Treated arm: (high) aaa", fixed = TRUE)
@@ -60,7 +62,7 @@ test_that("long names of arms move to the caption", {
 })
 
 test_that("a plot's type and arguments are checked", {
-  fit <- hand_policy(leaf(1), hand_study(data.frame(x = sqrt(1:20))))
+  fit <- hand_policy(leaf(to_treated), hand_study(data.frame(x = sqrt(1:20))))
   expect_error(plot(fit, "tree"), "`type` must be one of")
   expect_error(plot(fit, "safety"), "needs a fit from `safe_policy()`", fixed = TRUE)
   expect_error(plot(fit, data = data.frame(x = 1)), "are for")

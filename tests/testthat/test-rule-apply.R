@@ -1,28 +1,28 @@
 # One row at a time, in plain R.
 follow_rule <- function(rule, row) {
   if (is_leaf(rule)) return(1L)
-  test <- rule$test
-  value <- row[[test_covariates(test)[1]]]
-  holds <- if (inherits(test, "test_cells")) {
+  test <- rule$condition
+  value <- row[[covariates_of(test)[1]]]
+  holds <- if (inherits(test, "cells_condition")) {
     value %in% test$cells[[1]]
   } else if (is.na(value)) {
     test$missing
-  } else if (inherits(test, "test_cut")) {
+  } else if (inherits(test, "cut_condition")) {
     if (test$strict) value < test$cut else value <= test$cut
   } else if (value %in% c(test$levels, test$others)) {
     value %in% test$levels
   }
   if (isTRUE(holds)) return(follow_rule(rule$yes, row))
-  if (isFALSE(holds)) length(leaf_actions(rule$yes)) + follow_rule(rule$no, row) else NA_integer_
+  if (isFALSE(holds)) length(leaf_decisions(rule$yes)) + follow_rule(rule$no, row) else NA_integer_
 }
 
 mixed_rule <- function(depth) {
-  if (depth == 0 || runif(1) < 0.1) return(leaf(1))
+  if (depth == 0 || runif(1) < 0.1) return(leaf(to_treated))
   missing <- sample(c(TRUE, FALSE, NA), 1)
   test <- switch(sample(3, 1),
-    test_cut("u", sample(c(-1:2, Inf), 1), missing, strict = runif(1) < 0.5),
-    test_levels("f", c("a", "c"), sample(c("b", "d"), sample(2, 1)), missing),
-    test_cells(list(u = sample(-1:2, 2)))
+    cut_condition("u", sample(c(-1:2, Inf), 1), missing, strict = runif(1) < 0.5),
+    levels_condition("f", c("a", "c"), sample(c("b", "d"), sample(2, 1)), missing),
+    cells_condition(list(u = sample(-1:2, 2)))
   )
   branch(test, mixed_rule(depth - 1), mixed_rule(depth - 1))
 }

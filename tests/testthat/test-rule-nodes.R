@@ -1,11 +1,11 @@
 random_rule <- function(depth) {
-  if (depth == 0) return(leaf(sample(c(0, 0.5, 1), 1)))
+  if (depth == 0) return(leaf(sample(all_decisions, 1)))
   missing <- runif(1) < 0.5
   test <- if (runif(1) < 0.3) {
     inside <- seq_len(4) %in% sample(4, sample(3, 1))
-    test_levels("f", letters[1:4][inside], letters[1:4][!inside], missing)
+    levels_condition("f", letters[1:4][inside], letters[1:4][!inside], missing)
   } else {
-    test_cut(sample(c("u", "v"), 1), sample(4, 1), missing, strict = runif(1) < 0.3)
+    cut_condition(sample(c("u", "v"), 1), sample(4, 1), missing, strict = runif(1) < 0.3)
   }
   branch(test, random_rule(depth - 1), random_rule(depth - 1))
 }
@@ -18,8 +18,8 @@ test_that("simplifying keeps every decision and leaves no empty leaf", {
   for (case in 1:60) {
     rule <- random_rule(4)
     simple <- simplify_rule(rule)
-    expect_identical(rule_actions(simple, every_frame), rule_actions(rule, every_frame))
-    expect_setequal(rule_leaves(simple, every_frame), seq_along(leaf_actions(simple)))
+    expect_identical(rule_probabilities(simple, every_frame), rule_probabilities(rule, every_frame))
+    expect_setequal(rule_leaves(simple, every_frame), seq_along(leaf_decisions(simple)))
   }
 })
 
@@ -61,7 +61,9 @@ test_that("cuts are short, separate their neighbours and print exactly", {
 test_that("users' rules take constants from the workspace, and nothing else", {
   data <- toy_trial()
   study <- toy_study(data)
-  actions <- function(rule) rule_actions(as_rule(rule, study$x, study$labels, "rule"), study$x)
+  actions <- function(rule) {
+    rule_probabilities(as_rule(rule, study$x, study$labels, "rule"), study$x)
+  }
   cutoff <- 0.3
   sites <- c("a", "d")
   above <- function(x) x > cutoff
@@ -100,5 +102,5 @@ test_that("a function keeps the workspace values that it updates, and not its lo
   }
   fit <- welfare_policy(toy_study(), finite_rules(rule = rule))
   expect_identical(chance(fit, data.frame(x1 = c(-0.3, -0.2, 0.9, 1.1))), c(0, 1, 1, 0))
-  expect_setequal(ls(environment(fit$rule$test$fun)), c("limits", "step"))
+  expect_setequal(ls(environment(fit$rule$condition$fun)), c("limits", "step"))
 })

@@ -17,17 +17,18 @@ test_that("at depth 3 the listed optimum lies between the value and the bound", 
   expect_gt(mean(cases$binding), 0.3)
   expect_true(all(cases$valid))
   expect_true(all(cases$value <= cases$best + 1e-9 & cases$best <= cases$bound + 1e-9))
-  expect_equal(cases$exact, cases$value == cases$bound)
+  expect_true(any(cases$exact & cases$binding))
+  expect_equal(cases$value[cases$exact], cases$best[cases$exact])
 })
 
 test_that("a repair fills the budget and keeps the leaf minimum", {
   set.seed(3)
   x <- frame_of(data.frame(a = runif(400), b = runif(400)))
   rules <- tree_rules(depth = 3, min_leaf = 25)
-  found <- best_rule_within(rules, x, 5 + rnorm(400), budget_of(0.4, 400), leaf(0))
-  expect_equal(sum(rule_actions(found$rule, x)), 160)
+  found <- best_constrained_rule(rules, x, 5 + rnorm(400), budget_of(0.4, 400), leaf(to_control))
+  expect_equal(sum(rule_probabilities(found$rule, x)), 160)
   expect_gte(min(table(rule_leaves(found$rule, x))), 25)
-  expect_lte(length(leaf_actions(found$rule)), 8)
+  expect_lte(length(leaf_decisions(found$rule)), 8)
 })
 
 # Under a budget, each side of a root needs only its best stump for each number of rows treated.
@@ -54,7 +55,9 @@ test_that("budgeted trees on many rows equal a count of every pair of stumps", {
     scores <- random_scores(90) + 0.5
     rules <- tree_rules(min_leaf = sample(c(1, 4, 10), 1))
     most <- sample(10:40, 1)
-    found <- best_rule_within(rules, frame_of(data), scores, budget_of(most / 90, 90), leaf(0))
+    found <- best_constrained_rule(
+      rules, frame_of(data), scores, budget_of(most / 90, 90), leaf(to_control)
+    )
     best <- best_value_in_budget(data, scores, most, rules$min_leaf)
     data.frame(found[c("value", "exact", "binding")], best)
   })

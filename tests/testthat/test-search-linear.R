@@ -82,8 +82,10 @@ test_that("a budget on a local search holds, is used, and has no bound", {
   set.seed(6)
   data <- as.data.frame(matrix(rnorm(900), 300))
   scores <- rowSums(data) + 3
-  found <- best_rule_within(linear_rules(), frame_of(data), scores, budget_of(0.4, 300), leaf(0))
-  expect_equal(sum(rule_actions(found$rule, frame_of(data))), 120)
+  found <- best_constrained_rule(
+    linear_rules(), frame_of(data), scores, budget_of(0.4, 300), leaf(to_control)
+  )
+  expect_equal(sum(rule_probabilities(found$rule, frame_of(data))), 120)
   expect_gt(found$value, 0.995 * sum(sort(scores, decreasing = TRUE)[1:120]))
   expect_identical(found[c("bound", "exact")], list(bound = NA_real_, exact = FALSE))
 })

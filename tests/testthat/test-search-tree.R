@@ -7,7 +7,7 @@ test_that("the best tree of a study's rows equals an exhaustive search", {
     scores <- rnorm(36)
     found <- best_rule(tree_rules(), x, scores)
     expect_equal(found$value, exhaustive_value(data[rows, ], cbind(0, scores), 2, min_leaf = 3))
-    expect_equal(found$value, sum(scores * rule_actions(found$rule, x)))
+    expect_equal(found$value, sum(scores * rule_probabilities(found$rule, x)))
     expect_true(found$exact)
   }
 })
@@ -17,24 +17,30 @@ test_that("the class keeps to its covariates, depth and leaf size", {
   scores <- c(rep(-1, 18), 1, 1)
   expect_equal(best_rule(tree_rules(min_leaf = 2), x, scores)$value, 2)
   expect_equal(best_rule(tree_rules(min_leaf = 3, depth = 1), x, scores)$value, 1)
-  expect_identical(best_rule(tree_rules(~b), x, scores)$rule, leaf(0))
-  expect_identical(best_rule(tree_rules(depth = 0), x, -scores)$rule, leaf(1))
-  expect_identical(best_rule(tree_rules(min_leaf = 50), x, -scores)$rule, leaf(1))
-  expect_identical(best_rule(tree_rules(), x, numeric(20))$rule, leaf(0))
+  expect_identical(best_rule(tree_rules(~b), x, scores)$rule, leaf(to_control))
+  expect_identical(best_rule(tree_rules(depth = 0), x, -scores)$rule, leaf(to_treated))
+  expect_identical(best_rule(tree_rules(min_leaf = 50), x, -scores)$rule, leaf(to_treated))
+  expect_identical(best_rule(tree_rules(), x, numeric(20))$rule, leaf(to_control))
   expect_false(best_rule(tree_rules(depth = 3, time_limit = 1e-9), x, scores)$exact)
 })
 
 test_that("levels and missing values that a node never saw go with its larger side", {
   x <- table_frame(data.frame(site = c("a", "b", "b", "c", NA)))
   rule <- best_rule(tree_rules(min_leaf = 1), frame_rows(x, 1:3), c(-1, 1, 1))$rule
-  expect_identical(rule_actions(rule, x), c(0, 1, 1, 1, 1))
+  expect_identical(rule_probabilities(rule, x), c(0, 1, 1, 1, 1))
 })
 
 test_that("the dimension bounds the number of rows that trees can shatter", {
   line <- table_frame(data.frame(a = 1:8))
   dimensions <- vapply(0:3, function(depth) rule_dimension(tree_rules(depth = depth), line), 1)
   expect_equal(dimensions[1], 1)
-  expect_true(all(dimensions >= 2^(0:3)))
+  # One row past the bound, some labelling is out of every tree's reach.
+  for (depth in 1:2) {
+    rows <- dimensions[depth + 1] + 1
+    expect_lt(ncol(all_trees(data.frame(a = seq_len(rows)), depth, min_leaf = 1)), 2^rows)
+  }
+  # On one covariate, a tree shatters as many rows as it has leaves.
+  expect_true(all(dimensions <= 6 * 2^(0:3)))
   expect_gte(rule_dimension(tree_rules(depth = 1), table_frame(data.frame(f = letters[1:9]))), 9)
 })
 
@@ -117,7 +123,7 @@ test_that("a search is not refused for depths that its penalty rules out", {
   for (case in list(c(penalty = 2000, leaves = 2), c(penalty = 4000, leaves = 1))) {
     tree <- search_tree(x, rewards, depth = 10, time_limit = 1e-9, penalty = case[["penalty"]])
     expect_true(tree$exact)
-    expect_length(leaf_actions(tree$rule), case[["leaves"]])
+    expect_length(leaf_decisions(tree$rule), case[["leaves"]])
   }
 })
 
@@ -201,7 +207,9 @@ test_that("a very low reward for an action does not blur the other rewards", {
 
 test_that("the smallest of the best trees wins", {
   x <- cbind(a = 1:40, b = rep(1:4, 10))
-  leaves <- function(effect) length(leaf_actions(search_tree(x, cbind(0, effect), depth = 3)$rule))
+  leaves <- function(effect) {
+    length(leaf_decisions(search_tree(x, cbind(0, effect), depth = 3)$rule))
+  }
   expect_identical(leaves(rep(1, 40)), 1L)
   expect_identical(leaves(rep(0, 40)), 1L)
   expect_identical(leaves(ifelse(x[, "b"] > 2, 1, -1)), 2L)

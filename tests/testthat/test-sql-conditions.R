@@ -47,8 +47,8 @@ test_databases("SQL gives what predict() gives, for every learner and class", fu
       new$code <- replace(as.double(as.character(new$code)), 3, 7)
       expect_same_in_sql(con, fit, study$x$data)
       expect_same_in_sql(con, fit, new)
-      met <- union(met, unlist(lapply(rule_tests(fit$rule), base::class)))
+      met <- union(met, unlist(lapply(rule_conditions(fit$rule), base::class)))
     }
   }
-  expect_true(all(paste0("test_", c("cut", "levels", "linear", "cells", "effect")) %in% met))
+  expect_true(all(paste0(c("cut", "levels", "linear", "cells", "effect"), "_condition") %in% met))
 })

@@ -1,6 +1,6 @@
 test_that("the database must be known, and one that is tested", {
   skip_if_not_installed("RSQLite")
-  fit <- hand_policy(treat_if(test_cut("x", 3)), hand_study(data.frame(x = sqrt(1:30))))
+  fit <- hand_policy(treat_if(cut_condition("x", 3)), hand_study(data.frame(x = sqrt(1:30))))
   con <- connect_to("sqlite")
   withr::defer(DBI::dbDisconnect(con))
   expect_identical(as_sql(fit, dialect = "sqlite"), as_sql(fit, con))
@@ -16,7 +16,9 @@ test_that("names that a database takes for one column are refused", {
   skip_if_not_installed("DBI")
   policy <- function(names) {
     study <- hand_study(stats::setNames(data.frame(sqrt(1:30), sqrt(30:1)), names))
-    hand_policy(branch(test_cut(names[1], 3), treat_if(test_cut(names[2], 3)), leaf(0)), study)
+    hand_policy(branch(
+      cut_condition(names[1], 3), treat_if(cut_condition(names[2], 3)), leaf(to_control)
+    ), study)
   }
   cased <- policy(c("dose", "Dose"))
   long <- policy(paste0(strrep("a", 63), 1:2))
@@ -41,7 +43,7 @@ test_databases("labels match exactly under any collation", function(con) {
     "a", "A", "a ", " a", "Z\u00fcrich", "Zurich", "0", "00", "\t", " ", NA,
     paste0(strrep(" ", 300), "a")
   ))
-  test <- test_levels("g", c("a", "0"), "Z\u00fcrich", missing = TRUE)
+  test <- levels_condition("g", c("a", "0"), "Z\u00fcrich", missing = TRUE)
   fits <- list(
     hand_policy(treat_if(test), study, leaf(abstain)),
     formula_policy(~ g == "a" | g %in% "Z\u00fcrich", study, leaf(abstain))
@@ -57,13 +59,17 @@ test_databases("a factor may be an enumeration, or padded to a width", function(
   }
   enumeration <- by_dialect(con, postgresql = "pg_temp.grade", mariadb = "ENUM('3', '1', 'x')")
   data <- data.frame(g = factor(rep(c("3", "1", "x", NA), 5)))
-  fit <- hand_policy(treat_if(test_levels("g", "1", c("3", "x", "y"), FALSE)), hand_study(data))
+  fit <- hand_policy(
+    treat_if(levels_condition("g", "1", c("3", "x", "y"), FALSE)), hand_study(data)
+  )
   for (type in c(enumeration, "CHAR(4)")) expect_same_in_sql(con, fit, data, c(g = type))
 }, dialects = c("postgresql", "mariadb"))
 
 test_databases("labels that were read with their padding still match", function(con) {
   data <- data.frame(g = rep(c("a   ", "bcde"), 10))
-  fit <- hand_policy(treat_if(test_levels("g", "a   ", "bcde")), hand_study(data), leaf(abstain))
+  fit <- hand_policy(
+    treat_if(levels_condition("g", "a   ", "bcde")), hand_study(data), leaf(abstain)
+  )
   expect_same_in_sql(con, fit, data, c(g = "CHAR(4)"))
   expect_same_in_sql(con, fit, data.frame(g = c("a", "a   ")))
 }, dialects = "postgresql")
@@ -72,7 +78,9 @@ test_databases("numbers stored for a factor get the labels that R gives them", f
   labels <- c("01", "2.5", "3", "003", "100000")
   study <- hand_study(data.frame(g = factor(rep(labels, 6))))
   fits <- list(
-    hand_policy(treat_if(test_levels("g", labels[c(1, 4, 5)], labels[2:3])), study, leaf(abstain)),
+    hand_policy(
+      treat_if(levels_condition("g", labels[c(1, 4, 5)], labels[2:3])), study, leaf(abstain)
+    ),
     formula_policy(~ g %in% c("01", "2.5", "003"), study)
   )
   for (fit in fits) {
@@ -86,7 +94,7 @@ test_databases("numbers stored for a factor get the labels that R gives them", f
 test_databases("text does not depend on the session's settings", function(con) {
   levels <- c("back\\", "\\n", "\n", "it's \\'", "\u00e2\U0001f600", "\"")
   data <- data.frame(g = rep(levels, 4))
-  fit <- hand_policy(treat_if(test_levels("g", levels[1:3], levels[4:6])), hand_study(data))
+  fit <- hand_policy(treat_if(levels_condition("g", levels[1:3], levels[4:6])), hand_study(data))
   fit$study$labels <- c("don't", "go\\")
   settings <- by_dialect(con,
     postgresql = paste("standard_conforming_strings =", c("on", "off")),
@@ -135,7 +143,7 @@ test_databases("the session's time zone never moves a row", function(con) {
   data$day <- as.Date("2020-06-01") + 0:23
   study <- hand_study(data)
   policy <- function(name) {
-    hand_policy(treat_if(test_cut(name, as.double(data[[name]][12]))), study)
+    hand_policy(treat_if(cut_condition(name, as.double(data[[name]][12]))), study)
   }
   postgresql <- inherits(con, "PqConnection")
   DBI::dbExecute(con, if (postgresql) "SET TIME ZONE 'Asia/Tokyo'" else "SET time_zone = '+09:00'")
@@ -149,13 +157,15 @@ test_databases("the session's time zone never moves a row", function(con) {
 
 test_databases("text may give a date-time with its zone", function(con) {
   data <- data.frame(time = as.POSIXct("2020-06-01", tz = "UTC") + 3600 * 0:23 + 0.25)
-  fit <- hand_policy(treat_if(test_cut("time", as.double(data$time[12]))), hand_study(data))
+  fit <- hand_policy(treat_if(cut_condition("time", as.double(data$time[12]))), hand_study(data))
   in_tokyo <- data.frame(time = format(data$time, "%FT%H:%M:%OS2+09:00", tz = "Asia/Tokyo"))
   expect_identical(sql_predictions(con, fit, in_tokyo), row_predictions(fit, data))
 }, dialects = "sqlite")
 
 test_that("dates are written as dates where the database has them", {
   skip_if_not_installed("DBI")
-  fit <- hand_policy(treat_if(test_cut("day", 18321)), hand_study(data.frame(day = .Date(1:30))))
+  fit <- hand_policy(
+    treat_if(cut_condition("day", 18321)), hand_study(data.frame(day = .Date(1:30)))
+  )
   expect_match(as_sql(fit, dialect = "postgresql"), "\"day\" <= DATE '2020-02-29'", fixed = TRUE)
 })

@@ -30,7 +30,7 @@ test_databases("computed covariates give R's answer, or NULL if not finite", fun
     name <- names(study$x$specs)
     values <- sort(unique(as.double(study$x$columns[[1]])))
     middle <- values[length(values) %/% 2 + 0:1]
-    rule <- treat_if(split_test(study$x, name, middle[1], middle[2], 1, TRUE))
+    rule <- treat_if(split_condition(study$x, name, middle[1], middle[2], 1, TRUE))
     fit <- hand_policy(rule, study, leaf(abstain))
     found <- expect_same_in_sql(con, fit, awkward_rows(), label = name)
     expect_true(all(c("0", "1") %in% found), label = name)
@@ -132,7 +132,7 @@ test_databases("a rule may have hundreds of terms", function(con) {
   }
   study <- hand_study(data, stats::as.formula(sprintf("y ~ I(%s)", chain("log(V%d)", " + "))))
   data$V7[2] <- 0
-  fit <- hand_policy(treat_if(test_cut(names(study$x$specs), 0, TRUE)), study)
+  fit <- hand_policy(treat_if(cut_condition(names(study$x$specs), 0, TRUE)), study)
   expect_setequal(expect_same_in_sql(con, fit, data), c("0", "1", NA))
 })
 

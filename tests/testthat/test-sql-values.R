@@ -14,8 +14,8 @@ test_databases("value labels name categories, stored as codes or as labels", fun
   named <- transform(codes, sex = haven::as_factor(data$sex), area = haven::as_factor(data$area))
   unseen <- transform(codes, sex = sex + 1, area = tolower(area))
   rules <- list(
-    treat_if(test_levels("sex", "female", "male", FALSE)), treat_if(test_cut("pain", 2)),
-    treat_if(test_levels("area", "north", "south")),
+    treat_if(levels_condition("sex", "female", "male", FALSE)), treat_if(cut_condition("pain", 2)),
+    treat_if(levels_condition("area", "north", "south")),
     as_rule(~ area == "north", study$x, study$labels, "rule"),
     as_rule(~ area %in% "S" & pain != "worst", study$x, study$labels, "rule")
   )
@@ -52,12 +52,12 @@ test_databases("points, cells and effect models read value labels", function(con
   x <- study$x
   encoder <- learner_encoder(x, "linear")
   tests <- list(
-    test_linear(list(
+    linear_condition(list(
       list(name = "sex", levels = c("male", "female"), points = c(0, 2), missing = 0),
       list(name = "area", levels = c("north", "south"), points = c(2, 0), missing = NA)
     ), 1),
-    test_cells(list(sex = c("female", NA), area = c("north", "south"))),
-    test_effect(fit_learner("linear", encode(encoder, x), effect), encoder, x$specs)
+    cells_condition(list(sex = c("female", NA), area = c("north", "south"))),
+    effect_condition(fit_learner("linear", encode(encoder, x), effect), encoder, x$specs)
   )
   for (test in tests) {
     fit <- hand_policy(treat_if(test), study)

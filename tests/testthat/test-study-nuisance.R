@@ -16,8 +16,8 @@ test_that("debiasing removes the confounding that a shrunken outcome model leave
   data$y <- data$x + rnorm(4000, sd = 0.1)
   only_the_mean <- function(x, y, weights) function(x) rep(mean(y), nrow(x))
   study <- policy_study(y ~ x, data, "arm", learner = only_the_mean, cost = 1, maximize = FALSE)
-  expect_lt(mean(study_scores(study)$effect), -1.5)
-  expect_equal(mean(study_scores(study, debias = TRUE)$effect), -1, tolerance = 0.02)
+  expect_lt(mean(effect_scores(study_scores(study))), -1.5)
+  expect_equal(mean(effect_scores(study_scores(study, debias = TRUE))), -1, tolerance = 0.02)
 })
 
 # Treatment does nothing, but the hidden group is treated more often and does better.
@@ -50,7 +50,7 @@ test_that("confounding by many covariates at once leaves scores near those of th
     data <- confounded_data(group, 4000)
     noise <- data$y - 2 * data$group - data$X5
     ideal <- noise * (data$arm - data$chance) / (data$chance * (1 - data$chance))
-    error <- function(...) mean(study_scores(confounded_study(data, ...))$effect - ideal)
+    error <- function(...) mean(effect_scores(study_scores(confounded_study(data, ...))) - ideal)
     expect_gt(error(learner = "linear"), 0.2)
     expect_lt(abs(error()), 0.08)
   }
@@ -90,9 +90,9 @@ test_that("intervals and certificates allow for confounding that a small study c
 
 test_that("the bias that is left is the models' covariance over the arm's propensity", {
   covariances <- list(c(0.03, -0.01), c(0.02, 0.04))
-  bias <- function(sign) leftover_bias(list(sign = sign), covariances, c(0.25, 0.8))
-  expect_equal(bias(1), list(control_bias = c(-0.04, 0.05), treated_bias = c(0.08, 0.05)))
-  expect_equal(bias(-1), lapply(bias(1), `-`))
+  bias <- function(sign) leftover_bias(sign, covariances, by_arm(c(0.25, 0.8)))
+  expect_equal(bias(1), cbind(c(-0.04, 0.05), c(0.08, 0.05)))
+  expect_equal(bias(-1), -bias(1))
 })
 
 test_that("the allowance for bias follows the outcome's sign", {
@@ -130,7 +130,9 @@ excess_error <- function(x, signal, ...) {
   noise <- rnorm(nrow(x))
   arm <- rbinom(nrow(x), 1, chance)
   study <- policy_study(y ~ ., cbind(x, arm, y = signal + noise), "arm", ...)
-  mean(study_scores(study, debias = TRUE)$effect - noise * (arm - chance) / (chance * (1 - chance)))
+  mean(effect_scores(
+    study_scores(study, debias = TRUE)
+  ) - noise * (arm - chance) / (chance * (1 - chance)))
 }
 
 test_that("a three-way confounder is found behind skewed, incomplete or stronger covariates", {

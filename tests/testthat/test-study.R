@@ -1,4 +1,4 @@
-effects <- function(...) study_scores(toy_study(...))$effect
+effects <- function(...) effect_scores(study_scores(toy_study(...)))
 
 test_that("IPW scores equal their formula, net of cost and signed by direction", {
   data <- toy_trial()
@@ -40,7 +40,7 @@ test_that("estimated propensities remove confounding and report overlap", {
 
 test_that("a small randomised trial gets no extreme propensity by chance", {
   largest_weights <- vapply(1:100, function(seed) {
-    chance <- study_scores(toy_study(toy_trial(48, seed), propensity = NULL))$propensity
+    chance <- study_scores(toy_study(toy_trial(48, seed), propensity = NULL))$propensity[, 2]
     1 / min(chance, 1 - chance)
   }, numeric(1))
   expect_lt(quantile(largest_weights, 0.95), 5)
