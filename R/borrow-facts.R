@@ -7,7 +7,7 @@ study_facts <- function(study, terms) {
     sign = study$outcome$sign,
     rows = study_size(study), controls = sum(controls), specs = study$x$specs,
     weighted = any(study$weights != study$weights[1]), has_cost = any(study$cost != 0),
-    randomised = !is.null(study$propensity), lacks_overlap = sum(!terms$scores$overlap),
+    randomised = !is.null(study$propensity), lacks_overlap = sum(!has_overlap(terms$scores)),
     outcome_span = outcome_span(study)
   ))
 }

@@ -38,7 +38,7 @@ with_scores <- function(terms, scores) {
 bias_variance <- function(study, scores, sample) {
   contrast <- effect_contrast(sample$weight)
   bounded <- bounded_rows(study, scores, contrast)
-  if (!is.null(study$propensity) && !any(bounded)) return(0)
+  if (!has_estimated_weights(study) && !any(bounded)) return(0)
   ends <- bounded_means(study, scores, sample$effect / sample$weight, contrast, bounded)
   biases <- abs(ends$estimate + model_bias(scores, contrast))
   reach <- max(mapply(half_width, ends$std.error, biases, Inf, 0.95))

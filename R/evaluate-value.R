@@ -185,7 +185,7 @@ differing_covariates <- function(learned_from, study) {
 # A row without overlap matters if the rules differ there, or the policy takes its rare arm.
 caution_no_overlap <- function(study, scores, own, other) {
   usual <- out_of_fold(other$decisions %||% list(arm_decision(scores$propensity[, 2] > 0.5)), study)
-  extrapolated <- !scores$overlap & out_of_fold(own$decisions, study) != usual
+  extrapolated <- !has_overlap(scores) & out_of_fold(own$decisions, study) != usual
   if (mean(extrapolated) > 0.01) {
     caution(c(
       "The estimate extrapolates for {sum(extrapolated)} rows that lack overlap.",

@@ -1,11 +1,16 @@
 # What an interval allows for besides sampling error: skewness, the models' bias, and scores that
 # the data only bound. Higher is better, and pairs are for the lower and the upper limit.
 
+noise_residuals <- function(study, scores) {
+  residual <- scores$residual - mean(study$weights * scores$residual)
+  if (is.null(study$strata)) residual else residual - stratum_level(study, residual)
+}
+
 # If a rare, large score happens not to show, the mean and its standard error both miss it. So the
 # skewed side allows for one more, of size E[noise^3] / E[noise^2], where any unit might have had
 # any unit's residual and either arm. This is zero for symmetric noise.
 unseen_score <- function(study, scores, contrast) {
-  residual <- unit_residuals(scores$residual, study)
+  residual <- unit_residuals(noise_residuals(study, scores), study)
   propensity <- unit_means(scores$propensity, study)
   factors <- cluster_sums(contrast, study$cluster) / propensity
   moment <- function(k) sum(residual^k) * sum(propensity * factors^k)
@@ -32,8 +37,7 @@ model_bias <- function(scores, contrast) range(0, -sum(contrast * scores$bias))
 # test. It counts by its share of the whole: fully if no event was seen, which gives about the mid-p
 # limits of a Poisson count, and hardly at all where many units carry the variance.
 unseen_variance <- function(study, scores, contrast, variance) {
-  residual <- scores$residual - mean(study$weights * scores$residual)
-  if (!is.null(study$strata)) residual <- residual - stratum_level(study, residual)
+  residual <- noise_residuals(study, scores)
   units <- assigned_units(study)
   harms <- function(harm, contrast) c(harm(contrast), harm(-contrast))
   totals <- redrawn_harm(residual, scores$propensity, study$weights, units)
@@ -72,14 +76,20 @@ bounded_rows <- function(study, scores, contrast) {
 # the true propensity; c = 1 is Manski's bound. The floor of overlap is such a c, where an estimated
 # propensity is not: by that, two or three rows at its edge would stand for a whole group.
 extrapolation <- function(study, scores, contrast, limits = outcome_limits(study)) {
-  share <- stats::weighted.mean(study$treated, study$weights)
-  floored <- pmax(scores$propensity[, 2], overlap_floor * share)
-  weights <- inverse_weights(study, by_arm(pmin(floored, 1 - overlap_floor * (1 - share))))
+  weights <- inverse_weights(study, pmax(scores$propensity, overlap_floors(study)))
   vapply(1:2, function(end) {
     limit <- limits[ifelse(contrast > 0, end, 3 - end)]
     bound <- limit + weights * (study$outcome$sign * study$y - limit)
     rowSums(contrast * (bound - arm_costs(study) - scores$value))
   }, numeric(study_size(study)))
+}
+
+# Where arms were assigned by cluster, a cluster with none like it in an arm is bounded by the means
+# of the others, and not by their most extreme row.
+unit_limits <- function(study) {
+  units <- list(weights = outcome_weights(study), cluster = assigned_units(study))
+  if (is.null(units$cluster) || !is.null(study$outcome$range)) return(outcome_limits(study))
+  range(unit_means(study$outcome$sign * study$y, units), na.rm = TRUE)
 }
 
 # The outcomes that were seen do not limit those of an arm that was not. So if the range is unknown,

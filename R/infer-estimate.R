@@ -82,7 +82,9 @@ bounded_means <- function(study, scores, values, contrast, bounded, rows = TRUE)
   shares <- study$weights / sum(study$weights[rows])
   mean_of <- function(values) mean_with_error(values[rows], shares[rows], study$cluster[rows])
   if (!any(bounded)) return(lapply(mean_of(values), rep, 2))
-  bounds <- values + extrapolation(study, scores, contrast * bounded) / shares
+  shifts <- extrapolation(study, scores, contrast * !scores$overlap) +
+    extrapolation(study, scores, contrast * (bounded & scores$overlap), unit_limits(study))
+  bounds <- values + shifts / shares
   Map(c, mean_of(bounds[, 1]), mean_of(bounds[, 2]))
 }
 

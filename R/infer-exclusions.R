@@ -1,19 +1,22 @@
 # A smooth model of the propensity blurs a sharp exclusion, such as "never above 80", and leaves
 # part of the excluded group looking as if it had overlap. So such groups are also sought directly.
 
-both_arms_seen <- function(study) {
-  if (is.null(study$propensity)) rule_probabilities(exclusion_rule(study), study$x) == 0 else TRUE
+# A column for each arm, which is FALSE in the groups excluded from it.
+arms_seen <- function(study) {
+  if (!is.null(study$propensity)) return(TRUE)
+  seen <- function(rule) rule_decisions(rule, study$x) == to_control
+  vapply(exclusion_rules(study), seen, logical(study_size(study)))
 }
 
 # About the chance, for each arm, of finding an excluded group in a study that has none.
 false_exclusion <- 0.02
 max_exclusions <- 6
 
-# A rule that is 1 in the groups that fall under the floor of overlap, and have too few rows of the
-# arm for chance. The tail of a smooth propensity is such a group too, but its trend explains it, so
-# it is left to the propensity model.
-exclusion_rule <- function(study) {
-  rule <- leaf(to_control)
+# For each arm, a rule that marks the groups that fall under the floor of overlap, and have too few
+# rows of the arm for chance. The tail of a smooth propensity is such a group too, but its trend
+# explains it, so it is left to the propensity model.
+exclusion_rules <- function(study) {
+  found <- rep(list(leaf(to_control)), 2)
   for (arm in 0:1) {
     in_arm <- as.double(study$treated == arm)
     left <- seq_along(in_arm)
@@ -24,14 +27,15 @@ exclusion_rule <- function(study) {
       if (min(log_p) >= log(false_exclusion)) break
       best <- which.min(log_p)
       group <- groups[[best]]
-      rate <- trend_rate(study, in_arm, group, rule_probabilities(rule, study$x) == 1)
+      excluded <- rule_decisions(Reduce(either_rule, found), study$x) == to_treated
+      rate <- trend_rate(study, in_arm, group, excluded)
       is_sharp <- shortfall_log_p(rules[[best]], group, study, in_arm, rate) < log(false_exclusion)
-      if (is_sharp) rule <- either_rule(rule, rules[[best]])
+      if (is_sharp) found[[arm + 1]] <- either_rule(found[[arm + 1]], rules[[best]])
       left <- setdiff(left, group)
       if (length(left) == 0) break
     }
   }
-  rule
+  found
 }
 
 either_rule <- function(first, second) {

@@ -11,16 +11,18 @@ interval_method <- function(study) {
 # with a warning, and its limits are then infinite.
 interval_scores <- function(study, object = refuse, method = interval_method(study)) {
   scores <- study_scores(study, method, debias = TRUE)
-  if (!is.null(study$propensity)) return(scores)
+  if (method == "given") scores$residual <- study_scores(study, "effects")$residual
+  if (!has_estimated_weights(study)) return(scores)
   scores <- with_reference_bias(study, scores)
-  scores$overlap <- scores$overlap & both_arms_seen(study)
+  scores$overlap <- scores$overlap & arms_seen(study)
   scores$is_confounded <- objects_to_covariates(study, scores, object)
   scores
 }
 
-# Scores that a learner has made serve an interval too, unless propensities were estimated.
+# Scores that a learner has made serve an interval too, unless their weights were estimated.
 reused_scores <- function(study, scores, object) {
-  is_ready <- !is.null(study$propensity) && scores$method == interval_method(study)
+  is_ready <- !has_estimated_weights(study) && scores$method == interval_method(study) &&
+    scores$method != "given"
   if (is_ready) scores else interval_scores(study, object)
 }
 
@@ -40,12 +42,12 @@ objects_to_covariates <- function(study, scores, object) {
   if (scores$method != "dr" || study_size(study) < nrow(study$x$data)) return(FALSE)
   columns <- sum(lengths(lapply(new_encoder(study$x), `[[`, "labels")))
   rows <- min(tabulate(study$treated[has_outcome(study)] + 1, 2))
-  labels <- if (columns <= rows) confounding_labels(study, scores)
+  labels <- if (columns <= rows && is.null(study$propensity)) confounding_labels(study, scores)
   problem <- if (columns > rows) {
     c(
       "There are too many covariates to adjust for, so no interval or certificate would hold.",
       x = "They make {columns} columns, counting each label, and the smaller arm has {rows} rows.",
-      i = "Keep the likely causes of both arm and outcome, merge labels, or give {.arg propensity}."
+      i = "Keep the likely causes of the outcome and of the arm or of dropout, or merge labels."
     )
   } else if (length(labels) > 0) {
     c(

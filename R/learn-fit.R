@@ -53,7 +53,7 @@ study_outline <- function(study, scores = NULL) {
       rows = study_size(study), treated_rows = sum(study$treated),
       cost = mean(study$weights * study$cost), known_propensity = !is.null(study$propensity),
       propensity_range = if (!is.null(scores)) range(scores$propensity[, 2]),
-      no_overlap = if (!is.null(scores)) mean(!scores$overlap),
+      no_overlap = if (!is.null(scores)) mean(!has_overlap(scores)),
       cost_varies = any(study$cost != study$cost[1])
     )
   )

@@ -42,13 +42,14 @@ heterogeneity_test <- function(study) {
 
 # An extrapolated score says more about the outcome model than about the effect.
 heterogeneity_statistic <- function(study, scores, names) {
-  if (!any(scores$overlap)) return(-Inf)
+  rows <- has_overlap(scores)
+  if (!any(rows)) return(-Inf)
   names <- sort(names, method = "radix")
-  part <- if (all(scores$overlap)) study else study_rows(study, scores$overlap)
-  input <- effect_input(part, effect_scores(scores)[scores$overlap], names)
+  part <- if (all(rows)) study else study_rows(study, rows)
+  input <- effect_input(part, effect_scores(scores)[rows], names)
   # Supplied scores come without the residuals of their own models.
   redrawn <- if (is.null(study$given_scores)) {
-    (scores$residual^2 * rowSums(1 / scores$propensity))[scores$overlap]
+    (scores$residual^2 * rowSums(1 / scores$propensity))[rows]
   }
   heterogeneity_cpp(input, as.double(redrawn), default_threads())
 }

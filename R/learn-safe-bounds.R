@@ -20,7 +20,7 @@ guarded_bounds <- function(part, changes, gains, delta, ...) {
   critical <- joint_critical(do.call(cbind, centred), delta)
   bound <- guarded_bound(study, part$scores, part$tested)
   unlist(Map(function(values, change) {
-    bound(values, effect_contrast(change * part$scores$overlap), critical)
+    bound(values, effect_contrast(change * has_overlap(part$scores)), critical)
   }, values, changes))
 }
 

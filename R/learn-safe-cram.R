@@ -64,7 +64,7 @@ cram_change <- function(path, batch, whole) {
     change <- path[[step + 1]] - path[[step]]
     contrast <- contrast + later * change / mean(whole$study$weights * later)
   }
-  ifelse(whole$scores$overlap, contrast, path[[length(path)]] - path[[1]])
+  ifelse(has_overlap(whole$scores), contrast, path[[length(path)]] - path[[1]])
 }
 
 # The best of the class's own rule and the baseline amended by one on each side, for each penalty.

@@ -17,7 +17,7 @@ part_rows <- function(part, rows) {
 training_part <- function(study, rows, treats) {
   study <- study_rows(study, rows)
   scores <- study_scores(study, if (is.null(study$given_scores)) study$scores else "dr")
-  scores$overlap <- scores$overlap & both_arms_seen(study)
+  scores$overlap <- scores$overlap & arms_seen(study)
   new_part(study, scores, treats[rows])
 }
 
@@ -26,7 +26,7 @@ training_part <- function(study, rows, treats) {
 # shrinks when the models see more rows. The guard needs outcome models beside supplied scores.
 testing_part <- function(study, treats, train = NULL, tested = TRUE) {
   method <- if (study$scores == "given") "effects" else study$scores
-  scores <- if (is.null(train) || is.null(study$propensity)) {
+  scores <- if (is.null(train) || has_estimated_weights(study)) {
     interval_scores(study, method = if (method == "ipw") interval_method(study) else method)
   } else {
     held_out <- study_scores(study_rows(study, tested), method, train = train$study)
@@ -39,7 +39,7 @@ testing_part <- function(study, treats, train = NULL, tested = TRUE) {
 # can only count against a change.
 row_gains <- function(part, change, effect = effect_scores(part$scores)) {
   gains <- change * effect
-  rows <- which(!part$scores$overlap)
+  rows <- which(!has_overlap(part$scores))
   if (length(rows) == 0) return(gains)
   study <- part$study
   towards_seen <- change[rows] * (2 * study$treated[rows] - 1)
@@ -52,7 +52,7 @@ row_gains <- function(part, change, effect = effect_scores(part$scores)) {
 # The estimate() of a change's gain on the tested rows, with the `bias` that it may owe to estimated
 # propensities and to rows that hold none of an arm. If nothing bounds their harm, that is all.
 tested_gain <- function(part, change) {
-  contrast <- effect_contrast(change * part$scores$overlap)
+  contrast <- effect_contrast(change * has_overlap(part$scores))
   worst <- row_gains(part, change, effect = 0)
   gain <- estimate(part$study, part$scores, contrast, part$tested, offset = worst)
   gain$bias <- max(0, gain$estimate - gain$centre[1])
@@ -67,5 +67,5 @@ cautious_effect <- function(part, effect = effect_scores(part$scores)) {
   current <- decision_with(part$treats)
   direction <- 1 - 2 * (current == to_treated)
   cautious <- direction * row_gains(part, direction, effect)
-  replace(cautious, !part$scores$overlap & current == abstain, 0)
+  replace(cautious, !has_overlap(part$scores) & current == abstain, 0)
 }

@@ -4,7 +4,8 @@
 # A rule that is 1 where the baseline stays. It reads no outcome, so it may use the test rows.
 untried_rule <- function(study, rules) {
   if (!is.null(study$outcome$range)) return(leaf(to_control))
-  rule <- if (is.null(study$propensity)) exclusion_rule(study) else leaf(to_control)
+  exclusions <- if (is.null(study$propensity)) exclusion_rules(study)
+  rule <- Reduce(either_rule, exclusions, leaf(to_control))
   names <- rule_names(rules, study$x)
   barred <- setdiff(rule_covariates(rule), names)
   if (length(barred) > 0) {

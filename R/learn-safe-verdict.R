@@ -9,7 +9,7 @@ candidate_table <- function(candidates, gains, part) {
     candidate = vapply(candidates, `[[`, character(1), "label"), differs = differs,
     share_changed = count(part$study$weights) / sum(part$study$weights[part$tested]),
     rows_changed = as.integer(count(1)),
-    rows_without_overlap = as.integer(count(!part$scores$overlap)),
+    rows_without_overlap = as.integer(count(!has_overlap(part$scores))),
     estimate = gains$estimate, test_rows = vapply(candidates, `[[`, integer(1), "test_rows"),
     bound_over_arm = rep(NA_real_, length(candidates)),
     lower_bound = ifelse(differs, gains$lower_bound, 0)

@@ -43,8 +43,23 @@ with_response <- function(study) {
   arms <- lapply(0:1, function(arm) response_probability(view, study$treated == arm))
   study$response <- seen / ifelse(study$treated == 1, arms[[2]]$probability, arms[[1]]$probability)
   study$unseen <- arms[[1]]$unseen | arms[[2]]$unseen
+  study$models_response <- any(lengths(lapply(arms, `[[`, "probability")) > 1)
   study["given_scores"] <- list(completed_scores(study))
   study
+}
+
+# Dropout confounds as assignment does. So each arm's outcome model comes from a joint fit, in which
+# the rows seen in that arm are the treated ones. Returns the models, and the bias that they leave.
+response_fits <- function(study) {
+  view <- within_sites(with_design(study), needs_arms = FALSE)
+  arms <- lapply(0:1, function(arm) {
+    seen <- has_outcome(study) & study$treated == arm
+    view[c("treated", "y")] <- list(as.double(seen), ifelse(seen, study$y, mean(study$y[seen])))
+    fits <- joint_fits(view, debias = TRUE)
+    probability <- pmax(fits$propensity, overlap_floor * mean(seen))
+    list(fitted = fits$outcomes[[2]], bias = fits$covariances[[2]] / probability)
+  })
+  Map(cbind, arms[[1]], arms[[2]])
 }
 
 check_outcomes_in_folds <- function(study) {
@@ -123,7 +138,7 @@ completed_scores <- function(study) {
 completed_outcome <- function(study, fitted) {
   if (is.null(study$response)) return(study$y)
   residual <- residuals_of(study, fitted)
-  level <- if (is.null(study$strata)) 0 else stratum_level(study, study$response * residual)
+  level <- if (is.null(study$strata)) 0 else stratum_level(study, residual)
   study$y + (study$response - 1) * (residual - level)
 }
 

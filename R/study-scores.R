@@ -4,22 +4,22 @@
 propensity_floor <- 0.02
 overlap_floor <- 0.1
 
-# `value`, `fitted`, `propensity` and `bias` have a row for each row and a column for each arm. They
-# are signed so that higher is better, and `value` is net of cost. `bias` is NULL where none is
-# expected. `method` is how the scores were made.
+# All but `residual` have a row for each row and a column for each arm. They are signed so that
+# higher is better, and `value` is net of cost. `bias` is NULL where none is expected. `method` is
+# how the scores were made.
 new_scores <- function(value, fitted, propensity, overlap, residual, bias, method) {
   stopifnot(
     is.matrix(value), dim(fitted) == dim(value), dim(propensity) == dim(value),
-    dim(bias) == dim(value), lengths(list(overlap, residual)) == nrow(value)
+    dim(overlap) == dim(value), dim(bias) == dim(value), length(residual) == nrow(value)
   )
   structure(c(as.list(environment()), is_confounded = FALSE), class = "safepolicy_scores")
 }
 
 score_rows <- function(scores, rows) {
-  for (name in c("value", "fitted", "propensity", "bias")) {
+  for (name in c("value", "fitted", "propensity", "overlap", "bias")) {
     scores[name] <- list(scores[[name]][rows, , drop = FALSE])
   }
-  replace(scores, c("overlap", "residual"), lapply(scores[c("overlap", "residual")], `[`, rows))
+  replace(scores, "residual", list(scores$residual[rows]))
 }
 
 # The rows of `first` and then of `second`, put in the order `rows`.
@@ -29,6 +29,8 @@ bind_scores <- function(first, second, rows) {
   }
   score_rows(second, rows)
 }
+
+has_overlap <- function(scores) scores$overlap[, 1] & scores$overlap[, 2]
 
 effect_scores <- function(scores) scores$value[, 2] - scores$value[, 1]
 
@@ -46,6 +48,12 @@ study_scores <- function(study, method = study$scores, train = NULL, debias = FA
   assigned <- study_propensity(study, fits$propensity)
   propensity <- by_arm(assigned$propensity)
   fitted <- if (is.null(fits$outcomes)) 0 * propensity else do.call(cbind, fits$outcomes)
+  bias <- leftover_bias(fits$covariances, propensity)
+  if (debias && method == "dr" && identical(learner, "additive") && isTRUE(study$models_response)) {
+    jointly <- response_fits(study)
+    fitted <- jointly$fitted
+    bias <- jointly$bias
+  }
   study$y <- completed_outcome(study, fitted)
   if (!is.null(fits$outcomes)) fitted <- stratum_adjusted(study, fitted)
   sign <- study$outcome$sign
@@ -54,7 +62,7 @@ study_scores <- function(study, method = study$scores, train = NULL, debias = FA
     fitted = sign * (fitted + offset), propensity = propensity,
     overlap = assigned$overlap & !(study$unseen %||% FALSE),
     residual = sign * residuals_of(study, fitted),
-    bias = leftover_bias(sign, fits$covariances, propensity), method = method
+    bias = if (!is.null(bias)) sign * bias, method = method
   )
 }
 
@@ -71,8 +79,8 @@ residuals_of <- function(study, fitted) study$y - rowSums(by_arm(study$treated) 
 # A score's bias is the product of two models' errors, over its arm's propensity. The jackknife
 # overstates their covariance, most of all when each fold finds other patterns, which is also when
 # the most is missed. The covariances are with the probability of the treated arm.
-leftover_bias <- function(sign, covariances, propensity) {
-  if (!is.null(covariances)) sign * cbind(-covariances[[1]], covariances[[2]]) / propensity
+leftover_bias <- function(covariances, propensity) {
+  if (!is.null(covariances)) cbind(-covariances[[1]], covariances[[2]]) / propensity
 }
 
 # With the method "effects", only the difference of the arms' scores is taken as given.
@@ -92,21 +100,29 @@ doubly_robust <- function(y, treated, fitted, propensity) {
 has_estimated_overlap <- function(study) {
   study <- within_sites(with_design(replace(study, "learner", "additive")))
   check_arms_in_folds(study$treated, study$fold, study$labels)
-  study_propensity(study, nuisance_regression(study, NULL)(study$treated, TRUE))$overlap
+  has_overlap(study_propensity(study, nuisance_regression(study, NULL)(study$treated, TRUE)))
 }
 
 study_propensity <- function(study, estimated) {
   if (!is.null(study$propensity)) {
-    return(list(propensity = study$propensity, overlap = rep(TRUE, study_size(study))))
+    return(list(propensity = study$propensity, overlap = matrix(TRUE, study_size(study), 2)))
   }
   share <- stats::weighted.mean(study$treated, study$weights)
   probability <- calibrated(estimated, study$treated, study$weights, study$cluster)
   floors <- propensity_floor * c(1 - share, share)
   list(
     propensity = pmin(pmax(probability, floors[2]), 1 - floors[1]),
-    overlap = probability >= overlap_floor * share & 1 - probability >= overlap_floor * (1 - share)
+    overlap = by_arm(probability) >= overlap_floors(study)
   )
 }
+
+overlap_floors <- function(study) {
+  share <- stats::weighted.mean(study$treated, study$weights)
+  rep(overlap_floor * c(1 - share, share), each = study_size(study))
+}
+
+# Whether scores divide by a modelled probability, of the arm or of having an outcome.
+has_estimated_weights <- function(study) is.null(study$propensity) || isTRUE(study$models_response)
 
 # In a small sample a model can find a pattern in the arms by chance, and one propensity near 0 then
 # swamps an estimate. So each moves towards the overall share as far as the held-out events ask.

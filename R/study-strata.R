@@ -1,6 +1,6 @@
 # Randomisation strata. Arms are balanced within a stratum, so its level is no noise in a gain. A
 # small stratum, such as a pair, becomes one independent unit and joins the study's `cluster`. In
-# any stratum with two units of an arm, the outcome models also take up the stratum's level.
+# any stratum with two units of each arm, the outcome models also take up the stratum's level.
 
 # With fewer units of an arm, a stratum's mean is too noisy to adjust for and leave at that.
 min_stratum_arm <- 5
@@ -62,7 +62,7 @@ check_arms_in_strata <- function(study) {
 is_kept_whole <- function(study) {
   strata <- study$strata
   unit <- study_units(study)$of_row
-  fewest <- pmin(stratum_units(study, study$treated == 0), stratum_units(study, study$treated == 1))
+  fewest <- fewest_units(study)
   cuts <- group_totals(varies_within(strata, unit), strata) > 0
   if (mean(cuts & fewest < 2 & stratum_units(study, TRUE) > 1) > 0.5) {
     refuse("Small {.arg strata} must lie within one {.arg cluster}, or be made of whole clusters.")
@@ -74,6 +74,10 @@ is_kept_whole <- function(study) {
 # For each row, the number of its stratum's rows or clusters that have a row where `use` holds.
 stratum_units <- function(study, use) {
   group_totals(use & !duplicated(2 * stratum_members(study) + use), study$strata)
+}
+
+fewest_units <- function(study) {
+  pmin(stratum_units(study, study$treated == 0), stratum_units(study, study$treated == 1))
 }
 
 # A number for each row, shared by those of one cluster in one stratum.
@@ -116,13 +120,14 @@ varying_covariates <- function(x, group) {
 with_stratum_means <- function(study, fitted) {
   residual <- residuals_of(study, fitted)
   means <- apply(by_arm(study$treated) == 1, 2, others_mean, study = study, values = residual)
+  means <- means * (fewest_units(study) >= 2) # adjusting one arm alone would leave the level in
   fitted + shrinkage(residual, rowSums(by_arm(study$treated) * means), study$weights) * means
 }
 
 # What the stratum's other units predict of each row's residual.
 stratum_level <- function(study, residual) {
-  level <- others_mean(study, residual, TRUE)
-  shrinkage(residual, level, study$weights) * level
+  level <- others_mean(study, residual, has_outcome(study))
+  shrinkage(residual, level, outcome_weights(study)) * level
 }
 
 # The mean of `values` over the other units of each row's stratum, among the rows where `use` holds.

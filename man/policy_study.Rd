@@ -166,7 +166,7 @@ With \code{strata}, differences between strata no longer count as noise in a gai
 \item A small stratum is one independent unit, like a cluster, so fifty pairs give 49 degrees of
 freedom. No fold or split parts it. A stratum is small if it has fewer than two rows or
 clusters of an arm, or fewer than five where at least ten strata do.
-\item Where a stratum has two or more of an arm, that arm's outcome model is adjusted by the mean
+\item Where a stratum has two or more of each arm, an arm's outcome model is adjusted by the mean
 residual of the stratum's other rows or clusters. Scores made elsewhere are not adjusted.
 \item Larger strata count as fixed categories. If they are a sample, such as 30 of a country's
 schools, and the result is to hold for the rest, give them as \code{cluster} too.

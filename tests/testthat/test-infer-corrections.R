@@ -31,7 +31,7 @@ test_that("a study in which every row could have had either arm has no excluded 
   excluded <- replicate(60, {
     data <- data.frame(x = matrix(rnorm(900), 300), site = sample(letters, 300, TRUE), y = 1:300)
     data$arm <- rbinom(300, 1, plogis(data$x.1 / 2 - 1))
-    !all(both_arms_seen(policy_study(y ~ ., data, "arm")))
+    !all(arms_seen(policy_study(y ~ ., data, "arm")))
   })
   expect_lte(mean(excluded), 0.05)
 })
@@ -126,4 +126,25 @@ test_that("intervals hold for a skewed arm, and for an arm of small and noisy cl
     gain(data.frame(id, arm = id %% 2, y = rnorm(20, sd = c(3, 1))[id]), cluster = "id")
   }
   expect_coverage(coverage(300, 0, clustered), 0.93, 5)
+})
+
+test_that("giving rows without overlap their usual arm has an ordinary interval", {
+  set.seed(11)
+  found <- coverage(60, 51.5, function() {
+    data <- data.frame(age = runif(800, 20, 80))
+    data$arm <- rbinom(800, 1, ifelse(data$age > 65, 0, 0.7))
+    data$y <- 50 + 2 * data$arm + 8 * rnorm(800)
+    policy_value(~ age <= 64, policy_study(y ~ age, data, "arm"))
+  })
+  expect_coverage(found, 0.89, 1.7) # the true standard error gives 1.3
+})
+
+test_that("supplied scores are as precise as the outcome model behind them", {
+  set.seed(12)
+  data <- data.frame(x = rlnorm(1000, 2), arm = 0:1)
+  data$y <- data$x + 0.5 * data$arm + rnorm(1000)
+  scores <- doubly_robust(data$y, data$arm, cbind(data$x, data$x + 0.5), 0.5)
+  gain <- policy_value(1, toy_study(data, y ~ x, scores = scores), 0)
+  by_lm <- diff(confint(lm(y ~ arm + x, data))["arm", ])[[1]]
+  expect_equal(gain$conf.high - gain$conf.low, by_lm, tolerance = 0.05)
 })

@@ -28,7 +28,7 @@ test_that("the steps of a crammed rule add up to its gain, each on the rows that
   set.seed(3)
   batch <- rep(1:4, c(10, 20, 30, 40))
   actions <- lapply(1:4, function(step) rep(runif(1), 100))
-  whole <- list(study = list(weights = rep(1, 100)), scores = list(overlap = rep(TRUE, 100)))
+  whole <- list(study = list(weights = rep(1, 100)), scores = list(overlap = matrix(TRUE, 100, 2)))
   contrast <- cram_change(actions, batch, whole)
   expect_equal(mean(contrast), actions[[4]][1] - actions[[1]][1])
   expect_identical(contrast[1:10], numeric(10))

@@ -128,3 +128,26 @@ test_that("the counts are printed, and the order of the rows changes nothing", {
   expect_match(printed_text(study), counts)
   expect_equal(policy_value(1, dropout_study(data[sample(600), ]), 0), policy_value(1, study, 0))
 })
+
+test_that("intervals hold under dropout by many labels, by strata or along a curve", {
+  set.seed(21)
+  effect <- function(formula, data, risk, ...) {
+    data$y[runif(nrow(data)) < ifelse(data$arm == 1, plogis(risk - 1), 0.1)] <- NA
+    policy_value(1, toy_study(data, formula, drop_missing = TRUE, ...), 0)
+  }
+  by_site <- function(formula, ...) {
+    level <- rnorm(100)
+    site <- rep(1:100, each = 16)
+    data <- data.frame(site = factor(site), arm = 0:1, y = rnorm(1600) - 2 * level[site])
+    effect(formula, data, level[site], ...)
+  }
+  curved <- function() {
+    x <- runif(1000, -2, 2)
+    effect(
+      y ~ x, data.frame(x, arm = 0:1, y = rnorm(1000) - x^2), 0.7 * x^2 - 1, learner = "linear"
+    )
+  }
+  expect_coverage(coverage(25, 0, function() by_site(y ~ site)), 0.86, 0.6)
+  expect_coverage(coverage(25, 0, function() by_site(y ~ 1, strata = "site")), 0.86, 0.6)
+  expect_coverage(coverage(25, 0, curved), 0.86, 0.8)
+})

@@ -90,9 +90,8 @@ test_that("intervals and certificates allow for confounding that a small study c
 
 test_that("the bias that is left is the models' covariance over the arm's propensity", {
   covariances <- list(c(0.03, -0.01), c(0.02, 0.04))
-  bias <- function(sign) leftover_bias(sign, covariances, by_arm(c(0.25, 0.8)))
-  expect_equal(bias(1), cbind(c(-0.04, 0.05), c(0.08, 0.05)))
-  expect_equal(bias(-1), -bias(1))
+  bias <- leftover_bias(covariances, by_arm(c(0.25, 0.8)))
+  expect_equal(bias, cbind(c(-0.04, 0.05), c(0.08, 0.05)))
 })
 
 test_that("the allowance for bias follows the outcome's sign", {
@@ -192,5 +191,5 @@ test_that("a value that marks one person's repeated rows gets no effect of its o
   set.seed(12)
   people <- data.frame(size = rnorm(500), arm = 0:1, y = rnorm(500))
   study <- policy_study(y ~ size, people[rep(1:500, 4), ], "arm")
-  expect_gt(mean(study_scores(study)$overlap), 0.99)
+  expect_gt(mean(has_overlap(study_scores(study))), 0.99)
 })

@@ -103,3 +103,14 @@ test_that("strata that cannot be strata are refused", {
   expect_refusal(toy_study(data, y ~ x, strata = replace(data$block, 4, NA)), "strata.*row 4")
   expect_refusal(toy_study(data, y ~ x, strata = "block", cluster = data$unit %/% 2), "whole")
 })
+
+test_that("matched sets of one to two are as precise as lm(), however skewed their levels", {
+  set.seed(21)
+  data <- data.frame(set = rep(1:60, each = 3), arm = c(1, 0, 0))
+  data$y <- 10 * rlnorm(60)[data$set] + data$arm + rnorm(180)
+  study <- toy_study(data, y ~ 1, 1 / 3, strata = "set")
+  gain <- policy_value(1, study, 0)
+  by_lm <- diff(confint(lm(y ~ arm + factor(set), data))["arm", ])[[1]]
+  expect_equal(gain$conf.high - gain$conf.low, by_lm, tolerance = 0.25)
+  expect_true(glance(safe_policy(study, 0))$certified)
+})
