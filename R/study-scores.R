@@ -44,26 +44,31 @@ study_scores <- function(study, method = study$scores, train = NULL, debias = FA
                          learner = study$learner, offset = 0) {
   study[c("scores", "learner", "y")] <- list(method, learner, study$y - offset)
   if (!is.null(study$response) && is.null(train)) check_outcomes_in_folds(study)
-  fits <- nuisance_fits(nuisance_view(study), if (!is.null(train)) nuisance_view(train), debias)
-  assigned <- study_propensity(study, fits$propensity)
-  propensity <- by_arm(assigned$propensity)
-  fitted <- if (is.null(fits$outcomes)) 0 * propensity else do.call(cbind, fits$outcomes)
-  bias <- leftover_bias(fits$covariances, propensity)
-  if (debias && method == "dr" && identical(learner, "additive") && isTRUE(study$models_response)) {
-    jointly <- response_fits(study)
-    fitted <- jointly$fitted
-    bias <- jointly$bias
-  }
-  study$y <- completed_outcome(study, fitted)
-  if (!is.null(fits$outcomes)) fitted <- stratum_adjusted(study, fitted)
+  models <- study_models(study, train, debias)
+  study$y <- completed_outcome(study, models$fitted)
+  fitted <- models$fitted
+  if (needs_outcome_models(study)) fitted <- stratum_adjusted(study, fitted)
   sign <- study$outcome$sign
   new_scores(
-    value = sign * (arm_scores(study, fitted, propensity) + offset) - arm_costs(study),
-    fitted = sign * (fitted + offset), propensity = propensity,
-    overlap = assigned$overlap & !(study$unseen %||% FALSE),
+    value = sign * (arm_scores(study, fitted, models$propensity) + offset) - arm_costs(study),
+    fitted = sign * (fitted + offset), propensity = models$propensity,
+    overlap = models$overlap & !(study$unseen %||% FALSE),
     residual = sign * residuals_of(study, fitted),
-    bias = if (!is.null(bias)) sign * bias, method = method
+    bias = if (!is.null(models$bias)) sign * models$bias, method = method
   )
+}
+
+# The nuisance models' `propensity`, `overlap`, `fitted` outcomes and `bias`, a column for each arm.
+study_models <- function(study, train, debias) {
+  fits <- nuisance_fits(nuisance_view(study), if (!is.null(train)) nuisance_view(train), debias)
+  models <- study_propensity(study, fits$propensity)
+  models$propensity <- by_arm(models$propensity)
+  is_joint <- debias && study$scores == "dr" && identical(study$learner, "additive")
+  if (is_joint && isTRUE(study$models_response)) return(c(models, response_fits(study)))
+  c(models, list(
+    fitted = if (is.null(fits$outcomes)) 0 * models$propensity else do.call(cbind, fits$outcomes),
+    bias = leftover_bias(fits$covariances, models$propensity)
+  ))
 }
 
 arm_costs <- function(study) cbind(0, study$cost, deparse.level = 0)

@@ -131,13 +131,13 @@ stratum_level <- function(study, residual) {
 }
 
 # The mean of `values` over the other units of each row's stratum, among the rows where `use` holds.
-# It is 0 throughout a stratum that has fewer than two such units.
+# It is 0 where there are none.
 others_mean <- function(study, values, use) {
   members <- stratum_members(study)
   others <- function(terms) group_totals(terms, study$strata) - group_totals(terms, members)
   weights <- study$weights * use
   total <- others(weights)
-  ifelse(stratum_units(study, use) >= 2 & total > 0, others(weights * values) / total, 0)
+  ifelse(total > 0, others(weights * values) / total, 0)
 }
 
 # The least-squares slope of `values` on `guess`, held between 0 and 1.
