@@ -57,8 +57,8 @@ cross_predict_regression_cpp <- function(x, y, weights, cluster, training, fold,
     .Call(`_safepolicy_cross_predict_regression_cpp`, x, y, weights, cluster, training, fold, learner, threads)
 }
 
-cross_fit_jointly_cpp <- function(x, sources, y, treated, weights, cluster, fold, debias, threads) {
-    .Call(`_safepolicy_cross_fit_jointly_cpp`, x, sources, y, treated, weights, cluster, fold, debias, threads)
+cross_fit_jointly_cpp <- function(x, sources, y, arm, weights, cluster, fold, debias, threads) {
+    .Call(`_safepolicy_cross_fit_jointly_cpp`, x, sources, y, arm, weights, cluster, fold, debias, threads)
 }
 
 cluster_sums_cpp <- function(values, cluster) {

@@ -26,10 +26,10 @@
 #' 4. A sharp step in a spline, or a sharp corner in an interaction.
 #'
 #' A code such as 999999 for "unknown", or a long tail, can squeeze most values of a covariate into
-#' a sliver of its range. Where a third of them lie within a fortieth of it, or a gap of twice their
-#' width parts them from the rest, the additive learner also gets a copy of the covariate that is
-#' capped around them. It is still best to turn codes into `NA`, because rules and the other
-#' learners read them as numbers.
+#' a small part of its range. The additive learner then also gets a copy of the covariate, clipped
+#' around that dense range. It does so if a third of the values span under 2.5% of the range, or if
+#' a gap of twice their width separates them from the rest. It is still best to turn codes into
+#' `NA`, because rules and the other learners read them as numbers.
 #'
 #' Neither learner draws random numbers, nor depends on units, on the order of rows or columns, or
 #' on the number of threads. With more than 250 columns (500, given 20 rows a column), only those
@@ -43,7 +43,7 @@
 #' * If the line predicts a tail clearly better than a constant does, the tail is used as it is. Its
 #'   farthest rows get less weight, so that a few of them do not set the slope. In cross-fitting,
 #'   the line goes on without limit.
-#' * Otherwise far outliers are pulled in, and the line goes on for half the training range before
+#' * Otherwise far outliers are clipped, and the line goes on for half the training range before
 #'   it turns flat. That is always so for a target with two values, such as the arm.
 #'
 #' A cross-fitted prediction can lie at most twice as far from the mean as the study's farthest
@@ -64,9 +64,7 @@
 #' * with more than 250 columns, a line in every one, if they matter together.
 #'
 #' What passes a test becomes a covariate of all the models, and they are fitted again, up to three
-#' times. A new fit that moves a row's predicted outcome over twice as far as any training row's is
-#' not believed, and that prediction falls back towards the earlier one. Intervals and certificates
-#' also allow for the bias that is left; see
+#' times. Intervals and certificates also allow for the bias that is left; see
 #' `vignette("methods", package = "safepolicy")`. With any other learner the estimate is that
 #' learner's own, but the additive one is fitted too: intervals reach as far as its estimate and its
 #' bias, and certificates give up as much.

@@ -85,7 +85,7 @@ covariate_sql <- function(pieces, before, coding, column, quote) {
   sprintf("CASE %s ELSE %s END", cases, model_number(values[length(values)]))
 }
 
-# Where the sum of a number's pieces can bend. A zoom's piece is flat beyond the zoom's ends.
+# Where the sum of a number's pieces can bend. A clipped copy's piece is flat beyond its limits.
 number_knots <- function(pieces, before, coding) {
   ends <- c(list(c(-Inf, Inf)), if (coding$marked) list(NULL), coding$zooms)
   knots <- unlist(lapply(pieces, function(piece) {

@@ -30,9 +30,13 @@ needs_outcome_models <- function(study) study$scores %in% c("dr", "effects")
 # Also seeks the interactions that confound the arms, and gives `covariances` if asked to `debias`.
 joint_fits <- function(study, debias) {
   encoder <- learner_encoder(study$x, study$learner)
-  fits <- cross_fit_jointly_cpp(
-    encode(encoder, study$x), column_sources(encoder), study$y, study$treated, study$weights,
+  arms <- cross_fit_jointly_cpp(
+    encode(encoder, study$x), column_sources(encoder), study$y, study$treated + 1, study$weights,
     renumber(study$cluster), renumber(study$fold), debias, default_threads()
+  )
+  fits <- list(
+    propensity = arms[[2]]$propensity, outcomes = lapply(arms, `[[`, "outcome"),
+    covariances = list(-arms[[1]]$covariance, arms[[2]]$covariance)
   )
   fits[c("propensity", if (needs_outcome_models(study)) "outcomes", if (debias) "covariances")]
 }

@@ -186,20 +186,20 @@ BEGIN_RCPP
 END_RCPP
 }
 // cross_fit_jointly_cpp
-Rcpp::List cross_fit_jointly_cpp(const Rcpp::NumericMatrix& x, const Rcpp::IntegerVector& sources, const Rcpp::NumericVector& y, const Rcpp::NumericVector& treated, const Rcpp::NumericVector& weights, const Rcpp::IntegerVector& cluster, const Rcpp::IntegerVector& fold, bool debias, int threads);
-RcppExport SEXP _safepolicy_cross_fit_jointly_cpp(SEXP xSEXP, SEXP sourcesSEXP, SEXP ySEXP, SEXP treatedSEXP, SEXP weightsSEXP, SEXP clusterSEXP, SEXP foldSEXP, SEXP debiasSEXP, SEXP threadsSEXP) {
+Rcpp::List cross_fit_jointly_cpp(const Rcpp::NumericMatrix& x, const Rcpp::IntegerVector& sources, const Rcpp::NumericVector& y, const Rcpp::IntegerVector& arm, const Rcpp::NumericVector& weights, const Rcpp::IntegerVector& cluster, const Rcpp::IntegerVector& fold, bool debias, int threads);
+RcppExport SEXP _safepolicy_cross_fit_jointly_cpp(SEXP xSEXP, SEXP sourcesSEXP, SEXP ySEXP, SEXP armSEXP, SEXP weightsSEXP, SEXP clusterSEXP, SEXP foldSEXP, SEXP debiasSEXP, SEXP threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type x(xSEXP);
     Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type sources(sourcesSEXP);
     Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type y(ySEXP);
-    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type treated(treatedSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type arm(armSEXP);
     Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type weights(weightsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type cluster(clusterSEXP);
     Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type fold(foldSEXP);
     Rcpp::traits::input_parameter< bool >::type debias(debiasSEXP);
     Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cross_fit_jointly_cpp(x, sources, y, treated, weights, cluster, fold, debias, threads));
+    rcpp_result_gen = Rcpp::wrap(cross_fit_jointly_cpp(x, sources, y, arm, weights, cluster, fold, debias, threads));
     return rcpp_result_gen;
 END_RCPP
 }

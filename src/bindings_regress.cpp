@@ -5,7 +5,7 @@
 
 #include "bindings_convert.h"
 #include "confounding/joint.h"
-#include "regress/crowds.h"
+#include "regress/dense_ranges.h"
 #include "regress/fit.h"
 
 namespace {
@@ -106,7 +106,7 @@ regress::Model as_model(const Rcpp::List& list) {
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::List crowded_ranges_cpp(const Rcpp::NumericVector& values) {
-  return list_of(regress::crowded_ranges(values.begin(), values.size()), [](regress::Range range) {
+  return list_of(regress::dense_ranges(values.begin(), values.size()), [](regress::Range range) {
     return Rcpp::NumericVector{range.lower, range.upper};
   });
 }
@@ -142,18 +142,22 @@ Rcpp::NumericVector cross_predict_regression_cpp(
                                            as_form(learner), runner));
 }
 
+// `arm` counts from 1, and the result has an element for each arm.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cross_fit_jointly_cpp(const Rcpp::NumericMatrix& x, const Rcpp::IntegerVector& sources,
-                                 const Rcpp::NumericVector& y, const Rcpp::NumericVector& treated,
+                                 const Rcpp::NumericVector& y, const Rcpp::IntegerVector& arm,
                                  const Rcpp::NumericVector& weights,
                                  const Rcpp::IntegerVector& cluster,
                                  const Rcpp::IntegerVector& fold, bool debias, int threads) {
-  using Rcpp::_;
-  using Rcpp::List;
+  namespace confounding = safepolicy::confounding;
+  const int arms = Rcpp::max(arm);
   safepolicy::Monitor monitor(safepolicy::poll_interrupt);
-  const auto [fits, covariances] = safepolicy::confounding::cross_fit_jointly(
-      as_data(x, y, weights, cluster), from_positions(sources), treated.begin(), as_folds(fold),
-      debias, {monitor, threads});
-  return List::create(_["outcomes"] = List::create(fits[0], fits[1]), _["propensity"] = fits[2],
-                      _["covariances"] = List::create(covariances[0], covariances[1]));
+  const std::vector<confounding::ArmFit> fits = confounding::cross_fit_jointly(
+      as_data(x, y, weights, cluster), from_positions(sources),
+      {arm.begin(), static_cast<std::size_t>(arms)}, as_folds(fold), debias, {monitor, threads});
+  return list_of(fits, [](const confounding::ArmFit& fit) {
+    using Rcpp::_;
+    return Rcpp::List::create(_["propensity"] = fit.propensity, _["outcome"] = fit.outcome,
+                              _["covariance"] = fit.covariance);
+  });
 }

@@ -29,8 +29,8 @@ struct Cut {
 
 class CellSearch {
  public:
-  CellSearch(const Features& z, const Misfit& misfit, int bins)
-      : misfit_(misfit), grid_(-kReach, kReach, bins) {
+  CellSearch(const Features& z, const Residuals& residuals, int bins)
+      : residuals_(residuals), grid_(-kClip, kClip, bins) {
     for (const Values& column : z) {
       Bins& own = bins_.emplace_back(column.size());
       std::transform(column.begin(), column.end(), own.begin(),
@@ -39,7 +39,7 @@ class CellSearch {
   }
 
   Partition at_means(const Triple& columns) const {
-    Partition partition{std::vector<std::uint8_t>(misfit_.rows.size())};
+    Partition partition{std::vector<std::uint8_t>(residuals_.rows.size())};
     for (const std::size_t j : columns) place(partition, partition.cuts++, {j, grid_.bin(0)});
     return partition;
   }
@@ -58,7 +58,7 @@ class CellSearch {
     const auto cuts = static_cast<double>(partition.cuts);
     const double places = kCutPlaces * static_cast<double>(bins_.size());
     const double partitions = std::pow(places, cuts) / std::tgamma(cuts + 1);
-    return partition.statistic - misfit_.bar(partitions) - std::exp2(cuts);
+    return partition.statistic - residuals_.critical_value(partitions) - std::exp2(cuts);
   }
 
  private:
@@ -90,7 +90,7 @@ class CellSearch {
     for (std::size_t i = 0; i < bins.size(); ++i) {
       const std::size_t cell = partition.cells[i];
       const std::size_t other = (cell & lower_bits) | ((cell >> 1) & ~lower_bits);
-      totals[bins[i] * count + other].add(misfit_.rows[i]);
+      totals[bins[i] * count + other].add(residuals_.rows[i]);
     }
     for (std::size_t at = count; at < totals.size(); ++at) totals[at].add(totals[at - count]);
     return totals;
@@ -114,15 +114,16 @@ class CellSearch {
     return best;
   }
 
-  const Misfit& misfit_;
+  const Residuals& residuals_;
   regress::Grid grid_;
   std::vector<Bins> bins_;
 };
 
 }  // namespace
 
-Features find_cells(const Features& z, const Misfit& misfit, const std::vector<Triple>& starts) {
-  const CellSearch search(z, misfit, kCoarseBins);
+Features find_cells(const Features& z, const Residuals& residuals,
+                    const std::vector<Triple>& starts) {
+  const CellSearch search(z, residuals, kCoarseBins);
   Partition best;
   for (const Triple& start : starts) {
     Partition partition = search.at_means(start);
@@ -135,7 +136,7 @@ Features find_cells(const Features& z, const Misfit& misfit, const std::vector<T
   search.polish(finer, 1);
   if (search.margin(finer) > search.margin(best)) best = std::move(finer);
   if (search.margin(best) <= 0) return {};
-  CellSearch(z, misfit, regress::fine_bins(best.cells.size())).polish(best, 1);
+  CellSearch(z, residuals, regress::fine_bins(best.cells.size())).polish(best, 1);
   Features indicators(std::size_t{1} << best.cuts, Values(best.cells.size()));
   for (std::size_t i = 0; i < best.cells.size(); ++i) indicators[best.cells[i]][i] = 1;
   return indicators;

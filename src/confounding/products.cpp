@@ -11,7 +11,7 @@ constexpr std::size_t kMaxProducts = 8;
 // Factor 0 is the constant 1, and factor j is z[j - 1].
 struct Monomial {
   Triple factors;  // From the largest down.
-  double margin;   // Over its bar.
+  double margin;   // Over its critical value.
 };
 
 // The sums, over rows, of a weight times every product of three factors.
@@ -46,16 +46,16 @@ class ThirdMoments {
 };
 
 // The moments of the residuals' sum, of their difference, and, in the squares, of their variance.
-std::vector<ThirdMoments> evidence_moments(const Features& z, const Misfit& misfit) {
+std::vector<ThirdMoments> evidence_moments(const Features& z, const Residuals& residuals) {
   std::vector<ThirdMoments> moments(3, ThirdMoments(z.size() + 1));
   ColumnBlocks factors(padded_width(z.size() + 1));
   factors[0].fill(1);
   ColumnBlocks squares = factors;
-  for (std::size_t first = 0; first < misfit.rows.size(); first += kBlockRows) {
-    const std::size_t count = std::min(kBlockRows, misfit.rows.size() - first);
+  for (std::size_t first = 0; first < residuals.rows.size(); first += kBlockRows) {
+    const std::size_t count = std::min(kBlockRows, residuals.rows.size() - first);
     std::array<ColumnBlock, 3> weights{};
     for (std::size_t i = 0; i < count; ++i) {
-      const Evidence& row = misfit.rows[first + i];
+      const Evidence& row = residuals.rows[first + i];
       weights[0][i] = row.sums[0];
       weights[1][i] = row.sums[1];
       weights[2][i] = row.variance;
@@ -75,16 +75,16 @@ double monomial_count(std::size_t covariates) {
   return count * (count + 1) * (count + 5) / 6;
 }
 
-std::vector<Monomial> ranked_monomials(const Features& z, const Misfit& misfit) {
-  const std::vector<ThirdMoments> moments = evidence_moments(z, misfit);
+std::vector<Monomial> ranked_monomials(const Features& z, const Residuals& residuals) {
+  const std::vector<ThirdMoments> moments = evidence_moments(z, residuals);
   std::vector<Monomial> monomials;
   for (std::size_t j = 1; j <= z.size(); ++j) {
-    const double bar =
-        misfit.bar(monomial_count(j > kLeading ? z.size() : std::min(z.size(), kLeading)));
+    const double critical = residuals.critical_value(
+        monomial_count(j > kLeading ? z.size() : std::min(z.size(), kLeading)));
     for (std::size_t k = 1; k <= j; ++k) {
       for (std::size_t l = 0; l <= k; ++l) {
         const Evidence sums{{moments[0](j, k, l), moments[1](j, k, l)}, moments[2](j, k, l)};
-        monomials.push_back({{j, k, l}, std::max(sums.statistic(0), sums.statistic(1)) - bar});
+        monomials.push_back({{j, k, l}, std::max(sums.statistic(0), sums.statistic(1)) - critical});
       }
     }
   }
@@ -111,8 +111,8 @@ Triple first_with_three_covariates(const std::vector<Monomial>& monomials) {
 
 }  // namespace
 
-Products find_products(const Features& z, const Misfit& misfit) {
-  const std::vector<Monomial> monomials = ranked_monomials(z, misfit);
+Products find_products(const Features& z, const Residuals& residuals) {
+  const std::vector<Monomial> monomials = ranked_monomials(z, residuals);
   Products found{{}, first_with_three_covariates(monomials)};
   for (const Monomial& monomial : monomials) {
     if (monomial.margin <= 0 || found.features.size() == kMaxProducts) break;

@@ -51,8 +51,8 @@ Model fit(const Data& data, const Rows& rows, Form form, const Runner& runner) {
   return design.model();
 }
 
-void predict_within_study(Model model, const Data& data, const Rows& training, const Rows& rows,
-                          double* out) {
+void predict_study_rows(Model model, const Data& data, const Rows& training, const Rows& rows,
+                        double* out) {
   for (std::size_t j = 0; j < model.tails.size(); ++j) {
     Scaling& scaling = model.scalings[j];
     if (model.tails[j].lower) scaling.lower -= kFarthest / scaling.factor;
@@ -88,8 +88,8 @@ std::vector<double> cross_predict(const Data& data, const Rows& training, const 
                                   Form form, const Runner& runner) {
   std::vector<double> predictions(data.x.rows);
   for_each_fold(folds, training, runner, [&](const Fold& fold) {
-    predict_within_study(fit(data, fold.training, form, fold.runner), data, fold.training,
-                         fold.members, predictions.data());
+    predict_study_rows(fit(data, fold.training, form, fold.runner), data, fold.training,
+                       fold.members, predictions.data());
   });
   return predictions;
 }

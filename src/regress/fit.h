@@ -24,8 +24,8 @@ Model fit(const Data& data, const Rows& rows, Form form, const Runner& runner);
 // Like predict(), for `rows` of the data whose `training` rows the model was fitted to. Lines go on
 // through their confirmed tails, which is safe only here, where the range of all rows' outcomes
 // tells a large value from an error. That range affects no prediction within it.
-void predict_within_study(Model model, const Data& data, const Rows& training, const Rows& rows,
-                          double* out);
+void predict_study_rows(Model model, const Data& data, const Rows& training, const Rows& rows,
+                        double* out);
 
 // Each row's fold, numbered from 1 to `count`.
 struct Folds {

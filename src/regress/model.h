@@ -60,7 +60,7 @@ struct Model {
   std::vector<double> slopes;
   std::vector<Curve> curves;
   std::vector<Product> products;
-  std::vector<Tails> tails;  // Only predict_within_study() reads these, so they are not saved.
+  std::vector<Tails> tails;  // Only predict_study_rows() reads these, so they are not saved.
 };
 
 // Writes the prediction for each of `rows` at the same position in `out`. With `log_odds`, a

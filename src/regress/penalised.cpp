@@ -85,9 +85,9 @@ arma::vec tuned_step(Design& design, const Quadratic& quadratic, const Runner& r
     if (settled || !design.tuned || iteration == kMaxPenaltySteps) return step;
     last_freedom = freedom;
 
-    const double misfit = quadratic.penalised_deviance(penalties) - arma::dot(step, gradient);
+    const double minimum = quadratic.penalised_deviance(penalties) - arma::dot(step, gradient);
     const double dispersion =
-        design.sample.logistic ? 1 : std::max(misfit, 0.0) / (design.sample.effective_size - 1);
+        design.sample.logistic ? 1 : std::max(minimum, 0.0) / (design.sample.effective_size - 1);
     const arma::vec squares = group_sums(design, arma::square(quadratic.origin + step));
     for (arma::uword group = kSharedGroup; group < freedom.n_elem; ++group) {
       design.penalties[group] = (kCaution * dispersion * std::max(freedom[group], 1e-9) + 1e-30) /

@@ -92,7 +92,7 @@ Candidates product_candidates(const Design& design, const ScoreTests& tests,
   const std::size_t count = factors.size();
   if (count < 2) return {};
   const std::vector<double> statistics = tests.products(factors, runner);
-  const double bar = threshold(count * (count - 1) / 2);
+  const double critical = threshold(count * (count - 1) / 2);
   std::map<std::pair<std::size_t, std::size_t>, Candidate> pairs;
   for (std::size_t k = 0; k < count; ++k) {
     for (std::size_t j = k + 1; j < count; ++j) {
@@ -100,7 +100,7 @@ Candidates product_candidates(const Design& design, const ScoreTests& tests,
       if (term.first.column == term.second.column || design.has(term)) continue;
       Candidate& pair = pairs[{term.first.column, term.second.column}];
       pair.terms.push_back(term);
-      pair.margin = std::max(pair.margin, statistics[j + k * count] - bar);
+      pair.margin = std::max(pair.margin, statistics[j + k * count] - critical);
     }
   }
   Candidates candidates;
@@ -188,14 +188,14 @@ bool Screen::add_jumps() {
     if (term.shape == Shape::kProduct) curved.emplace(term.first.column, term.second.column);
   }
   const std::vector pairs(curved.begin(), curved.end());
-  const double bar =
+  const double critical =
       std::max(threshold(kJumpPlaces), kLeastJumpShare * design_.sample.effective_size);
   Candidates candidates(pairs.size());
   runner_.run(pairs.size(), [&](std::size_t i) {
     const auto [j, k] = pairs[i];
     candidates[i] =
         j == k ? step_candidate(design_, tests_, j) : corner_candidate(design_, tests_, j, k);
-    candidates[i].margin -= bar;
+    candidates[i].margin -= critical;
   });
   return admit_best(std::move(candidates), design_);
 }

@@ -160,11 +160,10 @@ test_that("copies of a row within its cluster count once", {
   rows <- rep(1:60, 8)
   for (y in list(x[, 1] + rnorm(60), rbinom(60, 1, 0.5))) {
     once <- fit_and_predict("additive", x, y)
-    distance <- function(cluster) {
-      sqrt(mean((fit_and_predict("additive", x[rows, ], y[rows], x, cluster = cluster) - once)^2))
-    }
-    expect_lt(distance(rows), 0.02 * sd(y))
-    expect_gt(distance(NULL), 0.2 * sd(y))
+    distance <- function(fitted) sqrt(mean((fitted - once)^2)) / sd(y)
+    expect_lt(distance(fit_and_predict("additive", x[rows, ], y[rows], x, cluster = rows)), 0.02)
+    # Counting every copy would leave the slopes almost unshrunk.
+    expect_gt(distance(fitted(lm(y ~ x))), 0.2)
   }
 })
 

@@ -16,7 +16,7 @@ test_that("debiasing removes the confounding that a shrunken outcome model leave
   data$y <- data$x + rnorm(4000, sd = 0.1)
   only_the_mean <- function(x, y, weights) function(x) rep(mean(y), nrow(x))
   study <- policy_study(y ~ x, data, "arm", learner = only_the_mean, cost = 1, maximize = FALSE)
-  expect_lt(mean(effect_scores(study_scores(study))), -1.5)
+  expect_gt(coef(lm(y ~ arm, data))[["arm"]], 0.5)
   expect_equal(mean(effect_scores(study_scores(study, debias = TRUE))), -1, tolerance = 0.02)
 })
 
@@ -50,9 +50,8 @@ test_that("confounding by many covariates at once leaves scores near those of th
     data <- confounded_data(group, 4000)
     noise <- data$y - 2 * data$group - data$X5
     ideal <- noise * (data$arm - data$chance) / (data$chance * (1 - data$chance))
-    error <- function(...) mean(effect_scores(study_scores(confounded_study(data, ...))) - ideal)
-    expect_gt(error(learner = "linear"), 0.2)
-    expect_lt(abs(error()), 0.08)
+    expect_gt(coef(lm(y ~ arm + X1 + X2 + X3 + X4 + X5 + site + sex, data))[["arm"]], 0.2)
+    expect_lt(abs(mean(effect_scores(study_scores(confounded_study(data))) - ideal)), 0.08)
   }
 })
 
@@ -129,9 +128,8 @@ excess_error <- function(x, signal, ...) {
   noise <- rnorm(nrow(x))
   arm <- rbinom(nrow(x), 1, chance)
   study <- policy_study(y ~ ., cbind(x, arm, y = signal + noise), "arm", ...)
-  mean(effect_scores(
-    study_scores(study, debias = TRUE)
-  ) - noise * (arm - chance) / (chance * (1 - chance)))
+  ideal <- noise * (arm - chance) / (chance * (1 - chance))
+  mean(effect_scores(study_scores(study, debias = TRUE)) - ideal)
 }
 
 test_that("a three-way confounder is found behind skewed, incomplete or stronger covariates", {
@@ -157,8 +155,7 @@ test_that("labels that are stored as numbers confound nothing", {
     level <- sample(count, 4000, replace = TRUE)
     x <- data.frame(postcode = sample(10000:99999, count)[level], other = rnorm(4000))
     signal <- rnorm(count)[level]
-    expect_gt(excess_error(x, signal, learner = "linear"), 0.4)
-    expect_lt(abs(excess_error(x, signal)), 0.1)
+    expect_lt(abs(excess_error(x, signal)), 0.1) # It is over 0.4 with a line in the postcode.
   }
 })
 
@@ -192,4 +189,40 @@ test_that("a value that marks one person's repeated rows gets no effect of its o
   people <- data.frame(size = rnorm(500), arm = 0:1, y = rnorm(500))
   study <- policy_study(y ~ size, people[rep(1:500, 4), ], "arm")
   expect_gt(mean(has_overlap(study_scores(study))), 0.99)
+})
+
+test_that("confounding by a smooth product, or by more lines than a model holds, is removed", {
+  set.seed(13)
+  x <- data.frame(normal_matrix(4000, 6))
+  expect_lt(abs(excess_error(x, x$X1 * x$X2 * x$X3 / 1.5)), 0.1) # 0.25 if it is missed.
+  x <- data.frame(normal_matrix(1500, 300))
+  expect_lt(abs(excess_error(x, rowSums(x) / sqrt(300))), 0.25) # 0.6 if it is missed.
+})
+
+test_that("clusters that differ only in outcome hide no confounder", {
+  set.seed(14)
+  data <- transform(confounded_data(hidden_groups$risk_score, 4000), clinic = rep(1:40, each = 100))
+  data <- transform(data, size = rnorm(40)[clinic], y = y + rnorm(40)[clinic])
+  study <- policy_study(y ~ X1 + X2 + X3 + X4 + X5 + size, data, "arm", cluster = "clinic")
+  # A smooth propensity leaves 0.0125.
+  expect_lt(mean((nuisance_fits(study)$propensity - data$chance)^2), 0.009)
+})
+
+test_that("the joint fit finds the confounder of one arm among three", {
+  set.seed(15)
+  n <- 6000
+  x <- normal_matrix(n, 5)
+  group <- x[, 1] * x[, 2] * x[, 3] > 0
+  third <- 0.15 + 0.35 * group
+  chances <- cbind((1 - third) / 2, (1 - third) / 2, third)
+  arm <- ifelse(runif(n) < third, 3, sample(2, n, replace = TRUE))
+  means <- cbind(x[, 4], x[, 5], 2 * group)
+  y <- means[cbind(1:n, arm)] + rnorm(n)
+  fits <- cross_fit_jointly_cpp(x, 1:5, y, arm, rep(1, n), integer(), rep_len(1:5, n), TRUE, 1)
+  expect_length(fits, 3)
+  for (k in 1:3) {
+    score <- function(mean, chance) mean + (arm == k) * (y - mean) / chance
+    error <- score(fits[[k]]$outcome, fits[[k]]$propensity) - score(means[, k], chances[, k])
+    expect_lt(abs(mean(error)), 0.08) # The third arm's mean outcome is 0.54 too high.
+  }
 })

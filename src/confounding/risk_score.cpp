@@ -29,15 +29,16 @@ struct Threshold {
 };
 
 // A smooth fit leaves residuals of opposite signs beside a jump, so their running sum peaks there.
-Threshold likeliest_threshold(const Values& score, const Misfit& misfit) {
-  const regress::Grid grid(-kReach, kReach, regress::fine_bins(score.size()));
+Threshold likeliest_threshold(const Values& score, const Residuals& residuals) {
+  const regress::Grid grid(-kClip, kClip, regress::fine_bins(score.size()));
   std::vector<Evidence> histogram(grid.bins());
-  for (std::size_t i = 0; i < score.size(); ++i) histogram[grid.bin(score[i])].add(misfit.rows[i]);
+  for (std::size_t i = 0; i < score.size(); ++i)
+    histogram[grid.bin(score[i])].add(residuals.rows[i]);
   Threshold best;
   Evidence below;
   for (int edge = 1; edge < grid.bins(); ++edge) {
     below.add(histogram[edge - 1]);
-    below.variance = kThresholdShare * misfit.total.variance;
+    below.variance = kThresholdShare * residuals.total.variance;
     for (const std::size_t which : {0, 1}) {
       const double statistic = below.statistic(which);
       if (beats(statistic, best.statistic)) best = {grid.edge(edge), which, statistic};
@@ -46,12 +47,12 @@ Threshold likeliest_threshold(const Values& score, const Misfit& misfit) {
   return best;
 }
 
-Rows rows_near(const Values& score, double cut, double band, const Misfit& misfit) {
+Rows rows_near(const Values& score, double cut, double band, const Residuals& residuals) {
   Rows rows(score.size() + 1);
   std::size_t count = 0;
   for (std::size_t row = 0; row < score.size(); ++row) {
     rows[count] = row;
-    count += std::abs(score[row] - cut) < band && misfit.weights[row] > 0 ? 1 : 0;
+    count += std::abs(score[row] - cut) < band && residuals.weights[row] > 0 ? 1 : 0;
   }
   rows.resize(count);
   return rows;
@@ -60,13 +61,13 @@ Rows rows_near(const Values& score, double cut, double band, const Misfit& misfi
 // In a band around the threshold, the residuals rise fastest across the true boundary. So their
 // local regression on a constant, the score and the covariates points to a better score.
 arma::vec local_slopes(const Values& score, const Threshold& threshold, double band,
-                       const Features& z, const Misfit& misfit) {
+                       const Features& z, const Residuals& residuals) {
   const std::size_t size = z.size() + 2;
   const std::size_t width = padded_width(size + 1);  // The residuals ride along.
   ColumnBlocks columns(width);
   ColumnBlocks weighted(width);
   arma::mat sums(width, width, arma::fill::eye);  // The identity is a slight ridge.
-  const Rows rows = rows_near(score, threshold.cut, band, misfit);
+  const Rows rows = rows_near(score, threshold.cut, band, residuals);
   for (std::size_t first = 0; first < rows.size(); first += kBlockRows) {
     const std::size_t count = std::min(kBlockRows, rows.size() - first);
     ColumnBlock weights{};
@@ -75,8 +76,8 @@ arma::vec local_slopes(const Values& score, const Threshold& threshold, double b
       const std::size_t row = rows[first + i];
       const double position = (score[row] - threshold.cut) / band;
       const double kernel = 1 - position * position;
-      weights[i] = kernel * misfit.weights[row];
-      weighted[size][i] = kernel * misfit.rows[row].sums[threshold.which];
+      weights[i] = kernel * residuals.weights[row];
+      weighted[size][i] = kernel * residuals.rows[row].sums[threshold.which];
       columns[0][i] = 1;
       columns[1][i] = position;
       for (std::size_t j = 0; j < z.size(); ++j) columns[j + 2][i] = z[j][row];
@@ -96,34 +97,35 @@ arma::vec local_slopes(const Values& score, const Threshold& threshold, double b
 }
 
 Values steepest_score(const Values& score, const arma::vec& slopes, const Features& z,
-                      const Misfit& misfit) {
+                      const Residuals& residuals) {
   Values steepest(score.size());
   for (std::size_t i = 0; i < score.size(); ++i) {
     double sum = slopes[1] * score[i];
     for (std::size_t j = 0; j < z.size(); ++j) sum += slopes[j + 2] * z[j][i];
     steepest[i] = sum;
   }
-  standardise(steepest, misfit.weights);
+  standardise(steepest, residuals.weights);
   return steepest;
 }
 
 }  // namespace
 
-Features find_score(const Features& z, const Misfit& misfit, std::size_t start) {
-  const double bar = misfit.bar(kThresholdPlaces);
-  const double tuned_bar = bar + kChargePerWeight * static_cast<double>(z.size() - 2);
+Features find_risk_score(const Features& z, const Residuals& residuals, std::size_t start) {
+  const double critical = residuals.critical_value(kThresholdPlaces);
+  const double tuned_critical = critical + kChargePerWeight * static_cast<double>(z.size() - 2);
   Values score = z[start];
-  Threshold best = likeliest_threshold(score, misfit);
-  const bool passes_as_it_is = best.statistic > bar;
-  for (int step = 0; step < (best.statistic > tuned_bar / 2 ? kSteps : kTrialSteps); ++step) {
+  Threshold best = likeliest_threshold(score, residuals);
+  const bool passes_as_it_is = best.statistic > critical;
+  for (int step = 0; step < (best.statistic > tuned_critical / 2 ? kSteps : kTrialSteps); ++step) {
     const double band = kFirstBand * std::pow(kNarrowing, step);
-    Values steeper = steepest_score(score, local_slopes(score, best, band, z, misfit), z, misfit);
-    const Threshold threshold = likeliest_threshold(steeper, misfit);
+    Values steeper =
+        steepest_score(score, local_slopes(score, best, band, z, residuals), z, residuals);
+    const Threshold threshold = likeliest_threshold(steeper, residuals);
     if (!beats(threshold.statistic, best.statistic)) continue;
     best = threshold;
     score = std::move(steeper);
   }
-  if (best.statistic <= tuned_bar) return passes_as_it_is ? Features{z[start]} : Features{};
+  if (best.statistic <= tuned_critical) return passes_as_it_is ? Features{z[start]} : Features{};
   Values side(score.size());
   std::transform(score.begin(), score.end(), side.begin(),
                  [&](double value) { return value > best.cut ? 1 : 0; });

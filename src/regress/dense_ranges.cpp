@@ -1,4 +1,4 @@
-#include "regress/crowds.h"
+#include "regress/dense_ranges.h"
 
 #include <algorithm>
 #include <limits>
@@ -8,19 +8,21 @@
 namespace safepolicy::regress {
 namespace {
 
-// A crowd is a third of the values within a fortieth of the range. Its range reaches eight of its
-// widths to each side, which for normal values is seven standard deviations.
-constexpr double kCrowdShare = 1.0 / 3;
+// A dense range is a shortest interval with a given share of the values (a shorth). It counts if
+// its width is under 1 / kWidthsInRange of the whole range, and is then widened by kReach widths on
+// each side, which for normal values is seven standard deviations.
+constexpr double kDenseShare = 1.0 / 3;
 constexpr double kWidthsInRange = 40;
 constexpr double kReach = 8;
-// An island is parted from a hundredth of the values or more by gaps of twice its width.
+// A wider one counts if single linkage, over gaps of up to kGapWidths times the cluster's width,
+// leaves out at least kLeastShareApart of the values.
 constexpr double kGapWidths = 2;
 constexpr double kLeastShareApart = 0.01;
 constexpr std::size_t kMostRanges = 6;
 constexpr double kClearlyLess = 1 - 1e-9;  // Rounding must not break a tie.
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
-// Ties at either end count once, so that a common code or a mass of zeros is no crowd.
+// Ties at either end count once, so that a common code or a mass of zeros is no dense range.
 struct Bin {
   Range seen{kInfinity, -kInfinity};
   std::size_t count = 0;
@@ -68,11 +70,11 @@ std::optional<Range> narrowest_run(const Bins& bins, double mass, double width) 
   return best;
 }
 
-// Removes the bins within reach of a crowd, and returns the range of their values.
-Range take_crowd(Bins& bins, const Range& crowd) {
-  const double reach = (kReach + 1e-6) * (crowd.upper - crowd.lower);
-  const auto is_below = [&](const Bin& bin) { return bin.seen.upper < crowd.lower - reach; };
-  const auto is_not_above = [&](const Bin& bin) { return bin.seen.lower <= crowd.upper + reach; };
+// Removes the bins within reach of a dense range, and returns the range of their values.
+Range take_around(Bins& bins, const Range& dense) {
+  const double reach = (kReach + 1e-6) * (dense.upper - dense.lower);
+  const auto is_below = [&](const Bin& bin) { return bin.seen.upper < dense.lower - reach; };
+  const auto is_not_above = [&](const Bin& bin) { return bin.seen.lower <= dense.upper + reach; };
   const auto first = std::partition_point(bins.begin(), bins.end(), is_below);
   const auto end = std::partition_point(first, bins.end(), is_not_above);
   const Range taken{first->seen.lower, (end - 1)->seen.upper};
@@ -80,8 +82,8 @@ Range take_crowd(Bins& bins, const Range& crowd) {
   return taken;
 }
 
-// Grows a crowd over every gap that is narrow beside it. It is an island if enough is left out.
-std::optional<Range> island(const Bins& bins, Range grown) {
+// The single-linkage cluster around a dense range, if it leaves out enough of the values.
+std::optional<Range> isolated_cluster(const Bins& bins, Range grown) {
   const auto reach = [&] { return (kGapWidths + 1e-6) * (grown.upper - grown.lower); };
   auto first = std::find_if(bins.begin(), bins.end(),
                             [&](const Bin& bin) { return bin.seen.lower == grown.lower; });
@@ -101,34 +103,35 @@ std::optional<Range> island(const Bins& bins, Range grown) {
   return grown;
 }
 
-void add_crowds(const double* values, std::size_t size, Range range, std::vector<Range>& found) {
+void add_dense_ranges(const double* values, std::size_t size, Range range,
+                      std::vector<Range>& found) {
   Bins bins = occupied_bins(values, size, range);
   double total = 0;
   for (const Bin& bin : bins) total += bin.mass();
-  const double mass = std::max(2.0, kCrowdShare * total);
+  const double mass = std::max(2.0, kDenseShare * total);
   const double width = range.upper / kWidthsInRange - range.lower / kWidthsInRange;
-  const auto keep = [&](const std::optional<Range>& zoom) {
-    if (zoom && !is_rounding(zoom->lower, zoom->upper)) found.push_back(*zoom);
+  const auto keep = [&](const std::optional<Range>& kept) {
+    if (kept && !is_rounding(kept->lower, kept->upper)) found.push_back(*kept);
   };
-  std::optional<Range> crowd = narrowest_run(bins, mass, kInfinity);
-  if (crowd && crowd->upper - crowd->lower >= kClearlyLess * width)
-    return keep(island(bins, *crowd));
-  for (; crowd && found.size() < kMostRanges; crowd = narrowest_run(bins, mass, width)) {
-    keep(take_crowd(bins, *crowd));
+  std::optional<Range> dense = narrowest_run(bins, mass, kInfinity);
+  if (dense && dense->upper - dense->lower >= kClearlyLess * width)
+    return keep(isolated_cluster(bins, *dense));
+  for (; dense && found.size() < kMostRanges; dense = narrowest_run(bins, mass, width)) {
+    keep(take_around(bins, *dense));
   }
 }
 
 }  // namespace
 
-std::vector<Range> crowded_ranges(const double* values, std::size_t size) {
+std::vector<Range> dense_ranges(const double* values, std::size_t size) {
   Range whole{kInfinity, -kInfinity};
   for (std::size_t i = 0; i < size; ++i) {
     whole = {std::min(whole.lower, values[i]), std::max(whole.upper, values[i])};
   }
   std::vector<Range> found;
-  if (whole.lower < whole.upper) add_crowds(values, size, whole, found);
+  if (whole.lower < whole.upper) add_dense_ranges(values, size, whole, found);
   for (std::size_t k = 0; k < found.size() && found.size() < kMostRanges; ++k) {
-    add_crowds(values, size, found[k], found);
+    add_dense_ranges(values, size, found[k], found);
   }
   return found;
 }

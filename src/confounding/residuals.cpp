@@ -1,4 +1,4 @@
-#include "confounding/misfit.h"
+#include "confounding/residuals.h"
 
 #include <algorithm>
 #include <cmath>
@@ -27,21 +27,31 @@ void standardise(Values& values, const Values& weights) {
   for (double& value : values) value *= factor;
 }
 
-void tame(Values& values, const Values& weights) {
+void standardise_and_clip(Values& values, const Values& weights) {
   standardise(values, weights);
-  for (double& value : values) value = std::clamp(value, -kReach, kReach);
+  for (double& value : values) value = std::clamp(value, -kClip, kClip);
 }
 
-Misfit::Misfit(Values arm, Values outcome, Values row_weights, double design_effect)
-    : weights(std::move(row_weights)), rows(weights.size()) {
-  const double squares = std::inner_product(weights.begin(), weights.end(), weights.begin(), 0.0);
-  const double factor = std::accumulate(weights.begin(), weights.end(), 0.0) / squares;
-  for (double& weight : weights) weight *= factor / design_effect;
-  for (Values* errors : {&arm, &outcome}) {
-    tame(*errors, weights);
-    standardise(*errors, weights);
+Residuals::Residuals(ValuePair differences, const ValuePair& row_weights, double design_effect,
+                     std::size_t search_count)
+    : raw(std::move(differences)),
+      weights(row_weights[kPropensity]),
+      rows(weights.size()),
+      searches(static_cast<double>(search_count)) {
+  const auto sum = [](const Values& w) { return std::accumulate(w.begin(), w.end(), 0.0); };
+  ValuePair standard = raw;
+  for (const std::size_t k : {kPropensity, kOutcome}) {
+    standardise_and_clip(standard[k], row_weights[k]);
+    standardise(standard[k], row_weights[k]);
   }
+  auto& [arm, outcome] = standard;
+  // Rows without an outcome residual count as 0, and the variance over all rows stays 1.
+  const double inflation = std::sqrt(sum(weights) / sum(row_weights[kOutcome]));
+  const double squares = std::inner_product(weights.begin(), weights.end(), weights.begin(), 0.0);
+  const double factor = sum(weights) / squares / design_effect;
   for (std::size_t i = 0; i < rows.size(); ++i) {
+    weights[i] *= factor;
+    outcome[i] *= row_weights[kOutcome][i] > 0 ? inflation : 0;
     // Half way between the row's own square and the mean square of 2: skewed residuals that are
     // all small in a group then show no pattern.
     const double square = (arm[i] * arm[i] + outcome[i] * outcome[i] + 2) / 2;
@@ -54,8 +64,8 @@ Misfit::Misfit(Values arm, Values outcome, Values row_weights, double design_eff
 
 // A pattern of statistic s biases a mean of n rows by at most about s / (2 sqrt(n)) standard
 // errors. So the second term lets slip 0.075 of one, and spares a large study its needless refits.
-double Misfit::bar(double patterns) const {
-  return regress::chance_level(patterns) + 0.15 * std::sqrt(effective_size);
+double Residuals::critical_value(double patterns) const {
+  return regress::chance_level(searches * patterns) + 0.15 * std::sqrt(effective_size);
 }
 
 }  // namespace safepolicy::confounding

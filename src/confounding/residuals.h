@@ -1,11 +1,11 @@
-// What the propensity and outcome models both miss.
+// Score tests for what an arm's propensity and outcome models both miss.
 //
 // The bias of a doubly robust score is the product of the two models' errors. With standardised
 // residuals e and m, 4 e m = (e + m)^2 - (e - m)^2. So a pattern that biases the scores shows in
 // their sum or their difference, up to twice as clearly as in either alone.
 
-#ifndef SAFEPOLICY_CONFOUNDING_MISFIT_H_
-#define SAFEPOLICY_CONFOUNDING_MISFIT_H_
+#ifndef SAFEPOLICY_CONFOUNDING_RESIDUALS_H_
+#define SAFEPOLICY_CONFOUNDING_RESIDUALS_H_
 
 #include <array>
 #include <cstddef>
@@ -40,27 +40,34 @@ struct Evidence {
 // Two ways to divide the rows often coincide, and rounding must not choose between them.
 inline bool beats(double statistic, double best) { return statistic > best + 1e-9 * (1 + best); }
 
-struct Misfit {
-  // Takes the residuals of the `arm` and of the `outcome`. `row_weights` are zero outside the
-  // training rows.
-  Misfit(Values arm, Values outcome, Values row_weights, double design_effect);
+// For each of an arm's two models.
+constexpr std::size_t kPropensity = 0;
+constexpr std::size_t kOutcome = 1;
+using ValuePair = std::array<Values, 2>;
 
-  // The statistic that the best of so many patterns must pass to be worth a refit.
-  double bar(double patterns) const;
+struct Residuals {
+  // Each difference counts only where its `row_weights` are positive.
+  Residuals(ValuePair differences, const ValuePair& row_weights, double design_effect,
+            std::size_t search_count);
 
-  Values weights;  // They sum to the effective size.
+  // The statistic that the best of so many patterns in each search must pass to be worth a refit.
+  double critical_value(double patterns) const;
+
+  ValuePair raw;
+  Values weights;  // Of the training rows. They sum to the effective size.
   std::vector<Evidence> rows;
   Evidence total;
   double effective_size = 0;
+  double searches;  // One for each propensity model.
 };
 
 // Shifts and scales to a weighted mean of 0 and variance of 1, or to all zeros.
 void standardise(Values& values, const Values& weights);
 
-// Standardises, and pulls outliers in to `kReach`: one wild value is no pattern.
-constexpr double kReach = 4;
-void tame(Values& values, const Values& weights);
+// Also clips at `kClip`, so that one outlier makes no pattern.
+constexpr double kClip = 4;
+void standardise_and_clip(Values& values, const Values& weights);
 
 }  // namespace safepolicy::confounding
 
-#endif  // SAFEPOLICY_CONFOUNDING_MISFIT_H_
+#endif  // SAFEPOLICY_CONFOUNDING_RESIDUALS_H_
