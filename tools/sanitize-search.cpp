@@ -1,4 +1,4 @@
-// Drives the C++ searches without R, for tools/sanitize-search.sh.
+// Drives the C++ searches without R, for tools/sanitize-cores.sh.
 
 #include <cmath>
 #include <cstdint>
@@ -11,6 +11,7 @@
 #include "search/constrained/quadrant.h"
 #include "search/constrained/tree.h"
 #include "search/half_plane.h"
+#include "search/half_space.h"
 #include "search/quadrant.h"
 #include "search/threshold.h"
 #include "search/tree/search.h"
@@ -110,6 +111,9 @@ std::vector<double> class_cuts(const Data& data, int threads) {
   for (int row = 0; row < problem.size; ++row) x[row] = row % 97 / 10.0;
   const auto plane = best_half_plane(x, y, rows, budget, 0, threads, monitor);
   cuts.push_back(plane ? static_cast<double>(plane->score) : 0);
+  const std::vector<double> slopes =
+      good_half_space({x, y}, lagrangian.scores, 4, threads, monitor);
+  cuts.insert(cuts.end(), slopes.begin(), slopes.end());
   return cuts;
 }
 
