@@ -41,8 +41,8 @@ heterogeneity_cpp <- function(given, redrawn, threads) {
     .Call(`_safepolicy_heterogeneity_cpp`, given, redrawn, threads)
 }
 
-crowded_ranges_cpp <- function(values) {
-    .Call(`_safepolicy_crowded_ranges_cpp`, values)
+dense_ranges_cpp <- function(values) {
+    .Call(`_safepolicy_dense_ranges_cpp`, values)
 }
 
 fit_regression_cpp <- function(x, y, weights, cluster, training, learner, threads) {
@@ -89,12 +89,12 @@ best_quadrant_cpp <- function(columns, scores, to_beat, threads, progress) {
     .Call(`_safepolicy_best_quadrant_cpp`, columns, scores, to_beat, threads, progress)
 }
 
-best_quadrant_within_cpp <- function(columns, scores, constraint, prices, to_beat, threads, progress) {
-    .Call(`_safepolicy_best_quadrant_within_cpp`, columns, scores, constraint, prices, to_beat, threads, progress)
+constrained_quadrant_cpp <- function(columns, scores, constraint, lagrangian, to_beat, threads, progress) {
+    .Call(`_safepolicy_constrained_quadrant_cpp`, columns, scores, constraint, lagrangian, to_beat, threads, progress)
 }
 
-best_tree_within_cpp <- function(columns, scores, constraint, prices, to_beat, min_leaf, threads, progress) {
-    .Call(`_safepolicy_best_tree_within_cpp`, columns, scores, constraint, prices, to_beat, min_leaf, threads, progress)
+constrained_tree_cpp <- function(columns, scores, constraint, lagrangian, to_beat, min_leaf, threads, progress) {
+    .Call(`_safepolicy_constrained_tree_cpp`, columns, scores, constraint, lagrangian, to_beat, min_leaf, threads, progress)
 }
 
 best_half_plane_cpp <- function(x, y, scores, constraint, to_beat, threads, progress) {

@@ -41,7 +41,7 @@ fit_density_ratio <- function(study, history, features) {
   rows <- lapply(samples, sampled_rows, max_ratio_rows)
   weights <- Map(function(sample, at) sample$weights[at], samples, rows)
   units <- Map(function(sample, at) sample$cluster[at] %||% at, samples, rows)
-  model <- fit_learner(
+  model <- fit_nuisance(
     if (identical(study$learner, "linear")) "linear" else "additive",
     do.call(rbind, Map(function(own, at) feature_rows(own, at)$design, features, rows)),
     rep(c(1, 0), lengths(rows)), unlist(weights),
@@ -56,7 +56,7 @@ fit_density_ratio <- function(study, history, features) {
 }
 
 density_ratio <- function(ratio, features) {
-  exp(pmin.int(predict_learner(ratio$model, features$design, "link"), 30)) / ratio$prior_odds
+  exp(pmin.int(predict_nuisance(ratio$model, features$design, "link"), 30)) / ratio$prior_odds
 }
 
 # The most that may be borrowed at a row: 1, falling to 0 as the history runs out.

@@ -70,7 +70,7 @@ history_terms <- function(terms, history, settings) {
   terms$sizes <- c(given = study_size(history), alike = study_size(alike))
   if (!is_enough_history(alike)) return(terms)
   alike <- with_lots(alike)
-  encoder <- learner_encoder(study$x, study$learner)
+  encoder <- nuisance_encoder(study$x, study$learner)
   designs <- lapply(list(study$x, alike$x), encode, encoder = encoder)
   scaler <- new_scaler(designs[[1]])
   terms$features <- lapply(designs, new_features, scaler)

@@ -10,11 +10,11 @@ new_encoder <- function(x, names = base::names(x$specs)) {
 
 # The additive learner also gets copies of a number, each clipped to a dense range of its values, so
 # that far values, such as codes, hide nothing. Saved fits hold these ranges as `zooms`.
-learner_encoder <- function(x, learner, names = base::names(x$specs)) {
+nuisance_encoder <- function(x, learner, names = base::names(x$specs)) {
   encoder <- new_encoder(x, names)
   if (!identical(learner, "additive")) return(encoder)
   Map(function(coding, name) {
-    zooms <- if (is.null(coding$table)) crowded_ranges_cpp(frame_column(x, name))
+    zooms <- if (is.null(coding$table)) dense_ranges_cpp(frame_column(x, name))
     if (length(zooms) == 0) return(coding)
     coding$labels <- c(coding$labels, sprintf("%s (clipped %d)", name, seq_along(zooms)))
     c(coding, list(zooms = zooms))

@@ -72,7 +72,7 @@ simple_rules <- function(study, rows, gains, names = rule_names(threshold_rules(
 # choose its covariates, its labels, and each cut or slope after the first.
 shortfall_log_p <- function(rule, group, study, in_arm, rate) {
   if (length(group) == 0 || is_leaf(rule)) return(0)
-  units <- length(unique(assigned_units(study)[group] %||% group))
+  units <- independent_units(study, group)
   terms <- length(unlist(lapply(rule_conditions(rule), covariates_of)))
   labels <- vapply(rule_conditions(rule), function(condition) {
     lchoose(length(c(condition$levels, condition$others)), length(condition$levels))
@@ -82,12 +82,22 @@ shortfall_log_p <- function(rule, group, study, in_arm, rate) {
   stats::pbinom(ceiling(units * mean(in_arm[group]) - 1e-9), units, rate, log.p = TRUE) + log_ways
 }
 
+# A cluster counts once if it was assigned whole, or if the group takes all of it: then the group
+# shows that cluster's habit, and not what its covariates do.
+independent_units <- function(study, group) {
+  cluster <- given_clusters(study)
+  if (is.null(cluster)) return(length(group))
+  own <- cluster[group]
+  once <- !is.null(assigned_units(study)) | !own %in% cluster[-group]
+  sum(!once) + length(unique(own[once]))
+}
+
 # The arm's rate in `group` if the trend of the rows that are not yet `excluded` went on. It is
 # hardly penalised, since a shrunken trend would make any tail look sharp.
 trend_rate <- function(study, in_arm, group, excluded) {
   weights <- replace(study$weights * !excluded, group, 0)
   if (all(weights == 0)) return(0)
-  design <- encode(learner_encoder(study$x, "additive"), study$x)
-  model <- fit_learner("light", design, in_arm, weights, study$cluster)
-  mean(predict_learner(model, design[group, , drop = FALSE]))
+  design <- encode(nuisance_encoder(study$x, "additive"), study$x)
+  model <- fit_nuisance("light", design, in_arm, weights, study$cluster)
+  mean(predict_nuisance(model, design[group, , drop = FALSE]))
 }

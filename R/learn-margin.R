@@ -120,9 +120,9 @@ refine_by_cells <- function(part, effect, names, otherwise) {
 }
 
 refine_by_effect <- function(part, effect, names, learner) {
-  encoder <- learner_encoder(part$x, learner, names)
+  encoder <- nuisance_encoder(part$x, learner, names)
   design <- encode(encoder, part$x)
-  model <- fit_learner(learner, design, effect, part$weights, part$cluster)
+  model <- fit_nuisance(learner, design, effect, part$weights, part$cluster)
   if (is.function(model$fit)) {
     model$fit <- detached(model$fit, function(predictor) predictor(design), nrow(design))
   }

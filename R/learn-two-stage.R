@@ -27,7 +27,7 @@ near_optimal_set <- function(study, rules, scores, effect, shares, treats, radiu
     radius$nuisance_error
   distance <- shares * (if (scores$method == "ipw") kappa * abs(effect) else 1)
   list(
-    load = -shares * effect,
+    contrast = -shares * effect,
     limit = radius$constant * alpha^2 / kappa - sum(treats * shares * effect),
     slope = radius$constant * alpha / kappa,
     spread = (1 - 2 * treats) * distance, spread_base = sum(treats * distance)

@@ -66,14 +66,14 @@ budget_search <- function(study, rules, scores, regularize) {
 # covariates that the effect does not depend on, so a cap that binds searches them all.
 best_in_budget <- function(target, study, gains, budget, free) {
   cap <- list(
-    load = study$weights, limit = budget * study_size(study),
+    contrast = study$weights, limit = budget * study_size(study),
     slope = 0, spread = numeric(length(gains)), spread_base = 0
   )
   search <- function(rules, gains, free = NULL) {
     best_constrained_rule(rules, study$x, gains, cap, start = leaf(to_control), free = free)
   }
   total <- function(values, decisions) sum(values * treated_probability(decisions))
-  fits <- function(decisions) meets(with_rounding(cap), total(cap$load, decisions), 0)
+  fits <- function(decisions) meets(with_rounding(cap), total(cap$contrast, decisions), 0)
   if (target$penalty == 0 || fits(rule_decisions(free$rule, study$x))) {
     return(search(target$rules, gains, free))
   }
@@ -89,9 +89,9 @@ best_in_budget <- function(target, study, gains, budget, free) {
 
 # What the cap could gain if any rows, or shares of rows, could be chosen.
 best_rationing <- function(gains, cap) {
-  ranked <- order(gains / cap$load, decreasing = TRUE)
-  load <- cap$load[ranked]
-  sum(pmax(gains[ranked], 0) * pmin(1, pmax(0, (cap$limit - cumsum(load)) / load + 1)))
+  ranked <- order(gains / cap$contrast, decreasing = TRUE)
+  contrast <- cap$contrast[ranked]
+  sum(pmax(gains[ranked], 0) * pmin(1, pmax(0, (cap$limit - cumsum(contrast)) / contrast + 1)))
 }
 
 # NA where the search had no constraint.

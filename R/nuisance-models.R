@@ -13,7 +13,7 @@ is_regression_learner <- function(learner) is.character(learner) && learner != "
 
 # A model is a list: its `kind`, the `fit`, the number of columns it takes, and the two outcome
 # `levels` if there were just two.
-fit_learner <- function(learner, x, y, weights = NULL, cluster = NULL) {
+fit_nuisance <- function(learner, x, y, weights = NULL, cluster = NULL) {
   weights <- training_weights(x, y, weights, cluster)
   fit_rows(learner, x, y, weights, cluster, which(weights > 0))
 }
@@ -37,7 +37,7 @@ fit_rows <- function(learner, x, y, weights, cluster, rows) {
 }
 
 # `type = "link"` gives the log odds of the larger value of a two-valued outcome; it is finite.
-predict_learner <- function(model, x, type = "response") {
+predict_nuisance <- function(model, x, type = "response") {
   stopifnot(ncol(x) == model$columns, type %in% c("response", "link"))
   log_odds <- type == "link" && !is.null(model$levels)
   if (model$kind == "regression") return(predict_regression_cpp(model$fit, x, log_odds))
@@ -72,8 +72,8 @@ cross_fit <- function(learner, x, y, weights, cluster, fold, training, new = x[0
   for (k in seq_len(max(fold))) {
     progress((k - 1) / max(fold))
     model <- fit_rows(learner, x, y, weights, cluster, training(which(fold != k)))
-    fitted$own[fold == k] <- predict_learner(model, x[fold == k, , drop = FALSE])
-    if (nrow(new) > 0) fitted$new <- fitted$new + predict_learner(model, new) / max(fold)
+    fitted$own[fold == k] <- predict_nuisance(model, x[fold == k, , drop = FALSE])
+    if (nrow(new) > 0) fitted$new <- fitted$new + predict_nuisance(model, new) / max(fold)
   }
   fitted
 }

@@ -179,7 +179,7 @@ effect_condition <- function(model, encoder, specs) {
 
 #' @export
 condition_points.effect_condition <- function(condition, x) {
-  holds <- predict_learner(condition$model, encode(condition$encoder, x)) > 0
+  holds <- predict_nuisance(condition$model, encode(condition$encoder, x)) > 0
   for (name in names(condition$known)) {
     values <- frame_column(x, name)
     known <- condition$known[[name]]

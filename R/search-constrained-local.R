@@ -71,7 +71,7 @@ best_branch <- function(problem, treats, rows, yes, no, min_leaf) {
   problem$x <- x
   problem$scores <- change * problem$scores[rows]
   problem$constraint <- list(
-    load = change * limits$load[rows], limit = limits$limit - sum(treats * limits$load),
+    contrast = change * limits$contrast[rows], limit = limits$limit - sum(treats * limits$contrast),
     slope = limits$slope, spread = change * limits$spread[rows],
     spread_base = limits$spread_base + sum(treats * limits$spread)
   )
@@ -102,7 +102,7 @@ improve_rule.tree_rules <- function(rules, problem, assessed, moves) {
 close_gap.tree_rules <- function(rules, problem, lagrangian) {
   if (rules$depth < 2) return(NextMethod())
   found <- call_search(
-    best_tree_within_cpp, rule_columns(rules, problem$x), problem$scores, problem$constraint,
+    constrained_tree_cpp, rule_columns(rules, problem$x), problem$scores, problem$constraint,
     lagrangian, problem$to_beat, leaf_minimum(rules, problem$x)
   )
   rule <- if (length(found$conditions) > 0) {

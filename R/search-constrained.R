@@ -1,6 +1,6 @@
 # The best rule of a class among those that meet a constraint. With pi the 0/1 treats, the
-# constraint list(load, limit, slope, spread, spread_base) says
-#   sum(pi * load) <= limit + slope * sqrt(spread_base + sum(pi * spread)).
+# constraint list(contrast, limit, slope, spread, spread_base) says
+#   sum(pi * contrast) <= limit + slope * sqrt(spread_base + sum(pi * spread)).
 #
 # `start` is a rule known to meet it. Scores must be zero outside `rows`, and the first,
 # unconstrained search sees only those rows. `bound` is at least the constrained optimum, or NA
@@ -72,7 +72,7 @@ search_multipliers <- function(problem, seen) {
   for (search in seq_len(max_dual_searches)) {
     dual <- minimise_dual_model(pool_totals(seen), problem$constraint)
     tangent <- tangent_constraint(problem$constraint, dual$t)
-    scores <- problem$scores - dual$multiplier * tangent$load
+    scores <- problem$scores - dual$multiplier * tangent$contrast
     found <- best_rule(problem$rules, problem$x, scores)
     seen <- c(seen, list(assess_rule(found$rule, problem)))
     offset <- dual$multiplier * tangent$limit
@@ -93,19 +93,19 @@ search_multipliers <- function(problem, seen) {
 
 promising_rules <- function(seen, dual, constraint) {
   pool <- pool_totals(seen)
-  lagrangian <- pool$value - dual$multiplier * tangent_constraint(constraint, dual$t, pool)$load
+  lagrangian <- pool$value - dual$multiplier * tangent_constraint(constraint, dual$t, pool)$contrast
   utils::head(unique(c(list(best_feasible(seen)), seen[order(-lagrangian)])), max_local_searches)
 }
 
 pool_totals <- function(assessed) {
   total <- function(name) vapply(assessed, `[[`, numeric(1), name)
-  list(value = total("value"), load = total("load"), spread = total("spread"))
+  list(value = total("value"), contrast = total("contrast"), spread = total("spread"))
 }
 
-# The linear constraint sum(pi * load) <= limit that touches the true one where sqrt(M) = t.
+# The linear constraint sum(pi * contrast) <= limit that touches the true one where sqrt(M) = t.
 tangent_constraint <- function(constraint, t, totals = constraint) {
   list(
-    load = totals$load - constraint$slope * totals$spread / (2 * t),
+    contrast = totals$contrast - constraint$slope * totals$spread / (2 * t),
     limit = constraint$limit + constraint$slope * (constraint$spread_base / (2 * t) + t / 2)
   )
 }
@@ -127,7 +127,7 @@ minimise_dual_model <- function(pool, constraint) {
 # For one t the model is the upper envelope of a line per rule; it is least where two cross.
 best_multiplier <- function(t, pool, constraint) {
   tangent <- tangent_constraint(constraint, t, pool)
-  slack <- tangent$limit - tangent$load
+  slack <- tangent$limit - tangent$contrast
   crossings <- -outer(pool$value, pool$value, "-") / outer(slack, slack, "-")
   multipliers <- c(0, crossings[outer(slack >= 0, slack < 0, "&") & crossings > 0])
   envelope <- vapply(multipliers, function(multiplier) {

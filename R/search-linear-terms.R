@@ -77,7 +77,7 @@ best_gap <- function(parts, problem) {
   allowed <- low < high
   limits <- problem$constraint
   if (!is.null(limits)) {
-    allowed <- allowed & meets(limits, running(limits$load), running(limits$spread))
+    allowed <- allowed & meets(limits, running(limits$contrast), running(limits$spread))
   }
   values <- replace(running(problem$scores), !allowed, -Inf)
   best <- which.max(values)

@@ -6,28 +6,28 @@ new_problem <- function(rules, x, scores, constraint = NULL) {
   list(rules = rules, x = x, scores = quantise_cpp(scores), constraint = with_rounding(constraint))
 }
 
-# 400 loads of 1 / 1000 must fit under a limit of 0.4, however their sum rounds.
+# 400 terms of 1 / 1000 must fit under a limit of 0.4, however their sum rounds.
 with_rounding <- function(constraint) {
   if (is.null(constraint)) return(NULL)
-  constraint$rounding <- 1e-12 * sum(abs(constraint$load))
+  constraint$rounding <- 1e-12 * sum(abs(constraint$contrast))
   constraint$limit <- constraint$limit + constraint$rounding
   constraint
 }
 
 # A little more lenient than the searches, which add in another order.
-meets <- function(constraint, load, spread) {
+meets <- function(constraint, contrast, spread) {
   room <- constraint$slope * sqrt(pmax(0, constraint$spread_base + spread))
-  load <= constraint$limit + constraint$rounding + room
+  contrast <= constraint$limit + constraint$rounding + room
 }
 
 assess_rule <- function(rule, problem) {
   treated <- rule_probabilities(rule, problem$x) == 1
   limits <- problem$constraint
-  load <- sum(limits$load[treated])
+  contrast <- sum(limits$contrast[treated])
   spread <- sum(limits$spread[treated])
   list(
-    rule = rule, value = sum(problem$scores[treated]), load = load, spread = spread,
-    feasible = is.null(limits) || meets(limits, load, spread)
+    rule = rule, value = sum(problem$scores[treated]), contrast = contrast, spread = spread,
+    feasible = is.null(limits) || meets(limits, contrast, spread)
   )
 }
 

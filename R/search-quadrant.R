@@ -52,7 +52,7 @@ search_class.quadrant_rules <- function(rules, problem) {
 #' @export
 close_gap.quadrant_rules <- function(rules, problem, lagrangian) {
   found <- call_search(
-    best_quadrant_within_cpp, rule_columns(rules, problem$x), problem$scores, problem$constraint,
+    constrained_quadrant_cpp, rule_columns(rules, problem$x), problem$scores, problem$constraint,
     lagrangian, problem$to_beat
   )
   list(rule = quadrant_rule(found$conditions, problem), exact = found$exact)

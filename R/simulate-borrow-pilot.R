@@ -44,11 +44,11 @@ pilot_design <- function(formula, data, n, n_historical, effect, propensity = 0.
 new_pilot <- function(study, binary) {
   x <- encode(new_encoder(study$x), study$x)
   names <- make.unique(c("y", "treat", colnames(x)))[-(1:2)]
-  design <- encode(learner_encoder(study$x, "additive"), study$x)
+  design <- encode(nuisance_encoder(study$x, "additive"), study$x)
   residuals <- study$y - cross_predict("additive", design, study$y, NULL, study$fold)
   list(
     x = stats::setNames(as.data.frame(x), names), binary = binary,
-    fitted = predict_learner(fit_learner("additive", design, study$y), design),
+    fitted = predict_nuisance(fit_nuisance("additive", design, study$y), design),
     residuals = residuals - mean(residuals)
   )
 }

@@ -80,7 +80,7 @@ condition_sql.effect_condition <- function(condition, scope) {
   values <- scope$covariates[names(condition$known)]
   columns <- Map(sql_model_column, values, condition$known, list(scope))
   seen <- unlist(Map(sql_was_seen, values, condition$known, list(scope)))
-  effect <- learner_sql(condition$model, condition$encoder, columns, scope$text)
+  effect <- nuisance_sql(condition$model, condition$encoder, columns, scope$text)
   vapply(c(yes = "> 0", no = "<= 0"), function(sign) {
     paste(c(seen, paste(effect, sign)), collapse = " AND ")
   }, character(1))

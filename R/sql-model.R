@@ -3,7 +3,7 @@
 
 # `columns` names each covariate's SQL expression: text for a factor, otherwise the number that the
 # frame holds. `quote` turns labels into SQL literals. Only a logistic model needs a function, EXP.
-learner_sql <- function(model, encoder, columns, quote) {
+nuisance_sql <- function(model, encoder, columns, quote) {
   if (model$kind != "regression") {
     refuse(c(
       "A model from a forest or from your own {.arg learner} cannot be written as SQL.",

@@ -29,7 +29,7 @@ needs_outcome_models <- function(study) study$scores %in% c("dr", "effects")
 
 # Also seeks the interactions that confound the arms, and gives `covariances` if asked to `debias`.
 joint_fits <- function(study, debias) {
-  encoder <- learner_encoder(study$x, study$learner)
+  encoder <- nuisance_encoder(study$x, study$learner)
   arms <- cross_fit_jointly_cpp(
     encode(encoder, study$x), column_sources(encoder), study$y, study$treated + 1, study$weights,
     renumber(study$cluster), renumber(study$fold), debias, default_threads()
@@ -44,14 +44,14 @@ joint_fits <- function(study, debias) {
 # Returns a function that predicts for `part` what it learns of `y` on the rows where `use` holds.
 # The covariates are encoded once, and only if a model needs them.
 nuisance_regression <- function(part, train) {
-  delayedAssign("encoder", learner_encoder((train %||% part)$x, part$learner))
+  delayedAssign("encoder", nuisance_encoder((train %||% part)$x, part$learner))
   delayedAssign("design", encode(encoder, part$x))
   delayedAssign("train_design", encode(encoder, train$x))
   function(y, use, learner = part$learner) {
     if (is.null(train)) {
       return(cross_predict(learner, design, y, part$weights, part$fold, use, part$cluster))
     }
-    model <- fit_learner(learner, train_design, y, train$weights * use, train$cluster)
-    predict_learner(model, design)
+    model <- fit_nuisance(learner, train_design, y, train$weights * use, train$cluster)
+    predict_nuisance(model, design)
   }
 }

@@ -134,6 +134,6 @@ has_estimated_weights <- function(study) is.null(study$propensity) || isTRUE(stu
 calibrated <- function(probability, event, weights, cluster) {
   share <- stats::weighted.mean(event, weights)
   log_odds <- matrix(stats::qlogis(pmin(pmax(probability, 1e-4), 1 - 1e-4)))
-  model <- fit_learner("linear", log_odds, event, weights, cluster)
-  pmin(pmax(predict_learner(model, log_odds), pmin(probability, share)), pmax(probability, share))
+  model <- fit_nuisance("linear", log_odds, event, weights, cluster)
+  pmin(pmax(predict_nuisance(model, log_odds), pmin(probability, share)), pmax(probability, share))
 }

@@ -130,13 +130,13 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// crowded_ranges_cpp
-Rcpp::List crowded_ranges_cpp(const Rcpp::NumericVector& values);
-RcppExport SEXP _safepolicy_crowded_ranges_cpp(SEXP valuesSEXP) {
+// dense_ranges_cpp
+Rcpp::List dense_ranges_cpp(const Rcpp::NumericVector& values);
+RcppExport SEXP _safepolicy_dense_ranges_cpp(SEXP valuesSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type values(valuesSEXP);
-    rcpp_result_gen = Rcpp::wrap(crowded_ranges_cpp(values));
+    rcpp_result_gen = Rcpp::wrap(dense_ranges_cpp(values));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -286,36 +286,36 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// best_quadrant_within_cpp
-Rcpp::List best_quadrant_within_cpp(SEXP columns, const Rcpp::NumericVector& scores, const Rcpp::Nullable<Rcpp::List>& constraint, const Rcpp::List& prices, const double to_beat, const int threads, const Rcpp::Function& progress);
-RcppExport SEXP _safepolicy_best_quadrant_within_cpp(SEXP columnsSEXP, SEXP scoresSEXP, SEXP constraintSEXP, SEXP pricesSEXP, SEXP to_beatSEXP, SEXP threadsSEXP, SEXP progressSEXP) {
+// constrained_quadrant_cpp
+Rcpp::List constrained_quadrant_cpp(SEXP columns, const Rcpp::NumericVector& scores, const Rcpp::Nullable<Rcpp::List>& constraint, const Rcpp::List& lagrangian, const double to_beat, const int threads, const Rcpp::Function& progress);
+RcppExport SEXP _safepolicy_constrained_quadrant_cpp(SEXP columnsSEXP, SEXP scoresSEXP, SEXP constraintSEXP, SEXP lagrangianSEXP, SEXP to_beatSEXP, SEXP threadsSEXP, SEXP progressSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type columns(columnsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type scores(scoresSEXP);
     Rcpp::traits::input_parameter< const Rcpp::Nullable<Rcpp::List>& >::type constraint(constraintSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type prices(pricesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type lagrangian(lagrangianSEXP);
     Rcpp::traits::input_parameter< const double >::type to_beat(to_beatSEXP);
     Rcpp::traits::input_parameter< const int >::type threads(threadsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::Function& >::type progress(progressSEXP);
-    rcpp_result_gen = Rcpp::wrap(best_quadrant_within_cpp(columns, scores, constraint, prices, to_beat, threads, progress));
+    rcpp_result_gen = Rcpp::wrap(constrained_quadrant_cpp(columns, scores, constraint, lagrangian, to_beat, threads, progress));
     return rcpp_result_gen;
 END_RCPP
 }
-// best_tree_within_cpp
-Rcpp::List best_tree_within_cpp(SEXP columns, const Rcpp::NumericVector& scores, const Rcpp::Nullable<Rcpp::List>& constraint, const Rcpp::List& prices, const double to_beat, const int min_leaf, const int threads, const Rcpp::Function& progress);
-RcppExport SEXP _safepolicy_best_tree_within_cpp(SEXP columnsSEXP, SEXP scoresSEXP, SEXP constraintSEXP, SEXP pricesSEXP, SEXP to_beatSEXP, SEXP min_leafSEXP, SEXP threadsSEXP, SEXP progressSEXP) {
+// constrained_tree_cpp
+Rcpp::List constrained_tree_cpp(SEXP columns, const Rcpp::NumericVector& scores, const Rcpp::Nullable<Rcpp::List>& constraint, const Rcpp::List& lagrangian, const double to_beat, const int min_leaf, const int threads, const Rcpp::Function& progress);
+RcppExport SEXP _safepolicy_constrained_tree_cpp(SEXP columnsSEXP, SEXP scoresSEXP, SEXP constraintSEXP, SEXP lagrangianSEXP, SEXP to_beatSEXP, SEXP min_leafSEXP, SEXP threadsSEXP, SEXP progressSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type columns(columnsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type scores(scoresSEXP);
     Rcpp::traits::input_parameter< const Rcpp::Nullable<Rcpp::List>& >::type constraint(constraintSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type prices(pricesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type lagrangian(lagrangianSEXP);
     Rcpp::traits::input_parameter< const double >::type to_beat(to_beatSEXP);
     Rcpp::traits::input_parameter< const int >::type min_leaf(min_leafSEXP);
     Rcpp::traits::input_parameter< const int >::type threads(threadsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::Function& >::type progress(progressSEXP);
-    rcpp_result_gen = Rcpp::wrap(best_tree_within_cpp(columns, scores, constraint, prices, to_beat, min_leaf, threads, progress));
+    rcpp_result_gen = Rcpp::wrap(constrained_tree_cpp(columns, scores, constraint, lagrangian, to_beat, min_leaf, threads, progress));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -418,7 +418,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_safepolicy_power_sums_cpp", (DL_FUNC) &_safepolicy_power_sums_cpp, 3},
     {"_safepolicy_fit_effect_cpp", (DL_FUNC) &_safepolicy_fit_effect_cpp, 2},
     {"_safepolicy_heterogeneity_cpp", (DL_FUNC) &_safepolicy_heterogeneity_cpp, 3},
-    {"_safepolicy_crowded_ranges_cpp", (DL_FUNC) &_safepolicy_crowded_ranges_cpp, 1},
+    {"_safepolicy_dense_ranges_cpp", (DL_FUNC) &_safepolicy_dense_ranges_cpp, 1},
     {"_safepolicy_fit_regression_cpp", (DL_FUNC) &_safepolicy_fit_regression_cpp, 7},
     {"_safepolicy_predict_regression_cpp", (DL_FUNC) &_safepolicy_predict_regression_cpp, 3},
     {"_safepolicy_cross_predict_regression_cpp", (DL_FUNC) &_safepolicy_cross_predict_regression_cpp, 8},
@@ -430,8 +430,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_safepolicy_quantise_cpp", (DL_FUNC) &_safepolicy_quantise_cpp, 1},
     {"_safepolicy_best_threshold_cpp", (DL_FUNC) &_safepolicy_best_threshold_cpp, 6},
     {"_safepolicy_best_quadrant_cpp", (DL_FUNC) &_safepolicy_best_quadrant_cpp, 5},
-    {"_safepolicy_best_quadrant_within_cpp", (DL_FUNC) &_safepolicy_best_quadrant_within_cpp, 7},
-    {"_safepolicy_best_tree_within_cpp", (DL_FUNC) &_safepolicy_best_tree_within_cpp, 8},
+    {"_safepolicy_constrained_quadrant_cpp", (DL_FUNC) &_safepolicy_constrained_quadrant_cpp, 7},
+    {"_safepolicy_constrained_tree_cpp", (DL_FUNC) &_safepolicy_constrained_tree_cpp, 8},
     {"_safepolicy_best_half_plane_cpp", (DL_FUNC) &_safepolicy_best_half_plane_cpp, 7},
     {"_safepolicy_good_half_space_cpp", (DL_FUNC) &_safepolicy_good_half_space_cpp, 5},
     {"_safepolicy_bootstrap_quantile_cpp", (DL_FUNC) &_safepolicy_bootstrap_quantile_cpp, 3},

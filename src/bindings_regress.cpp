@@ -105,7 +105,7 @@ regress::Model as_model(const Rcpp::List& list) {
 }  // namespace
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List crowded_ranges_cpp(const Rcpp::NumericVector& values) {
+Rcpp::List dense_ranges_cpp(const Rcpp::NumericVector& values) {
   return list_of(regress::dense_ranges(values.begin(), values.size()), [](regress::Range range) {
     return Rcpp::NumericVector{range.lower, range.upper};
   });

@@ -32,7 +32,7 @@ Problem as_problem(const Rcpp::NumericVector& scores, const Rcpp::Nullable<Rcpp:
   for (const double score : scores) problem.rows.push_back({static_cast<std::int64_t>(score)});
   if (limits.isNull()) return problem;
   const Rcpp::List list(limits);
-  const Rcpp::NumericVector contrast = list["load"];
+  const Rcpp::NumericVector contrast = list["contrast"];
   const Rcpp::NumericVector spread = list["spread"];
   if (contrast.size() != scores.size() || spread.size() != scores.size()) {
     Rcpp::stop("A constraint is too short.");
@@ -60,8 +60,9 @@ Rcpp::List wrap_conditions(const safepolicy::Conditions& found) {
                             Rcpp::Named("exact") = found.exact);
 }
 
-safepolicy::Lagrangian as_lagrangian(const Rcpp::List& prices) {
-  return {Rcpp::as<std::vector<double>>(prices["scores"]), Rcpp::as<double>(prices["offset"])};
+safepolicy::Lagrangian as_lagrangian(const Rcpp::List& lagrangian) {
+  return {Rcpp::as<std::vector<double>>(lagrangian["scores"]),
+          Rcpp::as<double>(lagrangian["offset"])};
 }
 
 }  // namespace
@@ -101,26 +102,27 @@ Rcpp::List best_quadrant_cpp(SEXP columns, const Rcpp::NumericVector& scores, co
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List best_quadrant_within_cpp(SEXP columns, const Rcpp::NumericVector& scores,
+Rcpp::List constrained_quadrant_cpp(SEXP columns, const Rcpp::NumericVector& scores,
                                     const Rcpp::Nullable<Rcpp::List>& constraint,
-                                    const Rcpp::List& prices, const double to_beat,
+                                    const Rcpp::List& lagrangian, const double to_beat,
                                     const int threads, const Rcpp::Function& progress) {
   const Problem problem = as_problem(scores, constraint);
   Monitor monitor(poll_with(progress));
   return wrap_conditions(safepolicy::best_constrained_quadrant(
-      columns_for(columns, scores), problem.rows, problem.constraint, as_lagrangian(prices),
+      columns_for(columns, scores), problem.rows, problem.constraint, as_lagrangian(lagrangian),
       std::llround(to_beat), threads, monitor));
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List best_tree_within_cpp(SEXP columns, const Rcpp::NumericVector& scores,
+Rcpp::List constrained_tree_cpp(SEXP columns, const Rcpp::NumericVector& scores,
                                 const Rcpp::Nullable<Rcpp::List>& constraint,
-                                const Rcpp::List& prices, const double to_beat, const int min_leaf,
-                                const int threads, const Rcpp::Function& progress) {
+                                const Rcpp::List& lagrangian, const double to_beat,
+                                const int min_leaf, const int threads,
+                                const Rcpp::Function& progress) {
   const Problem problem = as_problem(scores, constraint);
   Monitor monitor(poll_with(progress));
   return wrap_conditions(safepolicy::best_constrained_tree(
-      columns_for(columns, scores), problem.rows, problem.constraint, as_lagrangian(prices),
+      columns_for(columns, scores), problem.rows, problem.constraint, as_lagrangian(lagrangian),
       min_leaf, std::llround(to_beat), threads, monitor));
 }
 

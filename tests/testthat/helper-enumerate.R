@@ -79,7 +79,7 @@ all_half_planes <- function(x, y) {
 }
 
 budget_of <- function(share, n) {
-  list(load = rep(1 / n, n), limit = share, slope = 0, spread = numeric(n), spread_base = 0)
+  list(contrast = rep(1 / n, n), limit = share, slope = 0, spread = numeric(n), spread_base = 0)
 }
 
 # A budget, or the set of rules near a first rule as Algorithm 1 defines it, with a member of it.
@@ -92,7 +92,7 @@ random_constraint <- function(rules, x) {
   start <- best_rule(rules, x, effect)$rule
   actions <- rule_probabilities(start, x)
   constraint <- list(
-    load = -effect, limit = stats::runif(1, 0, 0.05) - sum(actions * effect),
+    contrast = -effect, limit = stats::runif(1, 0, 0.05) - sum(actions * effect),
     slope = stats::runif(1, 0, 0.3), spread = (1 - 2 * actions) / n, spread_base = mean(actions)
   )
   list(constraint = constraint, start = start)
@@ -101,7 +101,7 @@ random_constraint <- function(rules, x) {
 are_allowed <- function(labellings, constraint) {
   spread <- pmax(0, constraint$spread_base + crossprod(labellings, constraint$spread))
   room <- constraint$limit + constraint$slope * sqrt(spread)
-  drop(crossprod(labellings, constraint$load)) <= room + 1e-10
+  drop(crossprod(labellings, constraint$contrast)) <= room + 1e-10
 }
 
 is_listed <- function(actions, labellings) any(colSums(labellings != actions) == 0)

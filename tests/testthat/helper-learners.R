@@ -4,7 +4,7 @@ normal_matrix <- function(rows, columns) matrix(rnorm(rows * columns), rows, col
 curved_mean <- function(x) sin(2 * x[, 1]) + x[, 2]^2 / 2 + x[, 3] * x[, 4] + x[, 5]
 
 fit_and_predict <- function(learner, x, y, new = x, ...) {
-  predict_learner(fit_learner(learner, x, y, ...), new)
+  predict_nuisance(fit_nuisance(learner, x, y, ...), new)
 }
 
 covariate_frame <- function(data) {

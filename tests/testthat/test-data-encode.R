@@ -36,16 +36,16 @@ test_that("a clipped copy holds the real values of a column that has far codes",
   real <- rnorm(300)
   for (code in list(9999, -1e6, c(-999, 999), 8.99e307)) {
     coded <- covariate_frame(data.frame(v = c(real, rep_len(code, 700), NA)))
-    design <- encode(learner_encoder(coded, "additive"), coded)
+    design <- encode(nuisance_encoder(coded, "additive"), coded)
     expect_identical(colnames(design), c("v", "v_missing", "v (clipped 1)"))
-    expect_identical(column_sources(learner_encoder(coded, "additive")), c(1L, 2L, 1L))
+    expect_identical(column_sources(nuisance_encoder(coded, "additive")), c(1L, 2L, 1L))
     expect_identical(design[, 3], pmin(pmax(design[, 1], min(real)), max(real)))
-    expect_identical(learner_encoder(coded, "linear"), new_encoder(coded))
+    expect_identical(nuisance_encoder(coded, "linear"), new_encoder(coded))
   }
 })
 
 test_that("a scale gets a clipped copy when a code lies over twice its width away", {
-  ranges <- function(scale, codes) crowded_ranges_cpp(c(rep(scale, 20), rep(codes, 10)))
+  ranges <- function(scale, codes) dense_ranges_cpp(c(rep(scale, 20), rep(codes, 10)))
   expect_identical(ranges(0:10, 99), list(c(0, 10)))
   expect_identical(ranges(0:20, c(-99, 99)), list(c(0, 20)))
   expect_identical(ranges(1:5, -9), list(c(1, 5)))
@@ -60,7 +60,7 @@ test_that("ordinary columns get no zoom", {
       rnorm(n), runif(n), rpois(n, 2), rbinom(n, 1, 0.01), rbinom(n, 1, 0.3) * runif(n),
       rep(1, n), rep(NA_real_, n), c(0.3, 0.1 + 0.2, rep(5, n))
     )
-    expect_identical(lengths(lapply(ordinary, crowded_ranges_cpp)), integer(8))
+    expect_identical(lengths(lapply(ordinary, dense_ranges_cpp)), integer(8))
   }
 })
 
@@ -69,8 +69,8 @@ test_that("a clear crowd is always zoomed, whatever the units and the order of r
   narrowest_third <- function(values) min(diff(sort(values), lag = ceiling(length(values) / 3) - 1))
   ratios <- replicate(100, {
     values <- rlnorm(sample(20:2000, 1), sdlog = runif(1, 0.1, 3)) * sample(c(-1, 1), 1)
-    ranges <- crowded_ranges_cpp(values)
-    expect_equal(crowded_ranges_cpp(sample(7 * values + 3)), lapply(ranges, function(z) 7 * z + 3))
+    ranges <- dense_ranges_cpp(values)
+    expect_equal(dense_ranges_cpp(sample(7 * values + 3)), lapply(ranges, function(z) 7 * z + 3))
     c(diff(range(values)) / narrowest_third(values), length(ranges))
   })
   expect_true(all(ratios[2, ratios[1, ] > 60] > 0))

@@ -148,3 +148,14 @@ test_that("supplied scores are as precise as the outcome model behind them", {
   by_lm <- diff(confint(lm(y ~ arm + x, data))["arm", ])[[1]]
   expect_equal(gain$conf.high - gain$conf.low, by_lm, tolerance = 0.05)
 })
+
+test_that("a site that seldom treats is not an exclusion, but an age that no site treats is", {
+  set.seed(13)
+  site <- rep(1:40, each = 50)
+  data <- data.frame(site, beds = runif(40)[site], age = runif(2000, 20, 80), y = rnorm(2000))
+  seen <- function(arm) {
+    arms_seen(policy_study(y ~ beds + age, cbind(data, arm), "arm", cluster = "site"))[, 2]
+  }
+  expect_true(all(seen(rbinom(2000, 1, ifelse(site %in% c(3, 17), 0, 0.5)))))
+  expect_gt(mean(seen(rbinom(2000, 1, 0.5 * (data$age < 70))) == (data$age < 70)), 0.98)
+})

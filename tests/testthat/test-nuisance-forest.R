@@ -26,10 +26,10 @@ test_that("a forest depends on R's seed, not on threads, units or the order of r
 test_that("a forest keeps nothing by row, and predicts without random numbers", {
   set.seed(3)
   x <- normal_matrix(777, 2)
-  model <- fit_learner("forest", x, rnorm(777, x[, 1]))
+  model <- fit_nuisance("forest", x, rnorm(777, x[, 1]))
   expect_false(any(rapply(model, function(part) NROW(part) == 777 || is.language(part))))
   stream <- .Random.seed
-  expect_length(predict_learner(model, x[1, , drop = FALSE]), 1)
+  expect_length(predict_nuisance(model, x[1, , drop = FALSE]), 1)
   expect_identical(.Random.seed, stream)
 })
 

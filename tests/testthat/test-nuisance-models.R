@@ -18,9 +18,9 @@ test_that("strong effects are those of weighted lm() and glm()", {
     unname(fitted(lm(y ~ x, weights = weights))), tolerance = 0.003
   )
   peer <- glm(event ~ x, binomial, weights = weights)
-  model <- fit_learner("linear", x, 3 + 2 * event, weights)
-  expect_equal(predict_learner(model, x, "link"), unname(predict(peer)), tolerance = 0.025)
-  expect_equal(predict_learner(model, x), 3 + 2 * plogis(predict_learner(model, x, "link")))
+  model <- fit_nuisance("linear", x, 3 + 2 * event, weights)
+  expect_equal(predict_nuisance(model, x, "link"), unname(predict(peer)), tolerance = 0.025)
+  expect_equal(predict_nuisance(model, x), 3 + 2 * plogis(predict_nuisance(model, x, "link")))
 })
 
 test_that("additive curves are about as accurate as mgcv's", {
@@ -184,8 +184,8 @@ test_that("cross_predict() is a fit to the other folds, blind to every other out
       }
       expect_identical(crossed(ifelse(seen, y, 1e6 * x[, 1])), crossed(y))
       if (identical(learner, "forest")) next
-      model <- fit_learner(learner, x[seen, ], y[seen], weights[seen], cluster[seen])
-      expect_equal(crossed(y), predict_learner(model, x[held, ]))
+      model <- fit_nuisance(learner, x[seen, ], y[seen], weights[seen], cluster[seen])
+      expect_equal(crossed(y), predict_nuisance(model, x[held, ]))
     }
   }
   expect_error(cross_predict("linear", x, x[, 1], NULL, fold, held), "no rows to learn from")
@@ -198,7 +198,7 @@ test_that("threads change nothing, and a model is small and draws no random numb
   stream <- .Random.seed
   results <- lapply(1:2, function(threads) {
     withr::local_options(safepolicy.threads = threads)
-    list(fit_learner("additive", x, y), cross_predict("additive", x, y, NULL, rep(1:3, 10000)))
+    list(fit_nuisance("additive", x, y), cross_predict("additive", x, y, NULL, rep(1:3, 10000)))
   })
   expect_identical(results[[1]], results[[2]])
   expect_identical(.Random.seed, stream)
@@ -227,7 +227,7 @@ test_that("a logistic fit that a line separates gains no further terms", {
   set.seed(21)
   x <- matrix(rnorm(6000), 1000)
   x[, 1] <- x[, 1] + 3 * sign(x[, 1])
-  fit <- fit_learner("additive", x, as.double(x[, 1] > 0))$fit
+  fit <- fit_nuisance("additive", x, as.double(x[, 1] > 0))$fit
   expect_length(c(fit$curves, fit$products), 0)
 })
 
@@ -237,7 +237,7 @@ test_that("a logistic fit to a rare group with long-tailed columns converges", {
     z <- matrix(rnorm(4000 * 4), 4000)
     y <- rbinom(4000, 1, plogis(rowSums(z) * 1.5 - 8))
     x <- cbind(z, z^3, z * z[, c(2:4, 1)]^2, z > 2, rowSums(z) > 5)
-    link <- predict_learner(fit_learner("linear", x, y), x, "link")
+    link <- predict_nuisance(fit_nuisance("linear", x, y), x, "link")
     deviance <- function(link) -2 * sum(plogis((2 * y - 1) * link, log.p = TRUE))
     deviance(link) / deviance(rowSums(z) * 1.5 - 8)
   })

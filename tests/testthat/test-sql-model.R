@@ -17,22 +17,22 @@ test_databases("a model's SQL gives its predictions, also on unfamiliar rows", f
   new[1:5 * 50, ] <- NA
   new$site[1:10 * 30] <- "unseen"
   x <- covariate_frame(data)
-  expect_length(learner_encoder(x, "additive")$count$zooms, 2)
+  expect_length(nuisance_encoder(x, "additive")$count$zooms, 2)
   columns <- lapply(sql_scope(dialect, x$specs)$covariates, function(value) {
     if (value$kind == "text") value$sql else sql_double(value, dialect)
   })
   for (names in list(names(data), "site", character())) {
     for (y in list(rnorm(n, mean), rbinom(n, 1, plogis(mean)), rep(-1, n))) {
-      encoder <- learner_encoder(x, "additive", names)
-      model <- fit_learner("additive", encode(encoder, x), y)
-      sql <- learner_sql(model, encoder, columns, dialect$text)
-      expected <- predict_learner(model, encode(encoder, prediction_frame(x$specs, new)))
+      encoder <- nuisance_encoder(x, "additive", names)
+      model <- fit_nuisance("additive", encode(encoder, x), y)
+      sql <- nuisance_sql(model, encoder, columns, dialect$text)
+      expected <- predict_nuisance(model, encode(encoder, prediction_frame(x$specs, new)))
       expect_equal(sql_values(con, sql, new), expected, tolerance = 1e-12)
     }
   }
 })
 
 test_that("a model that is not a built-in regression is refused", {
-  model <- fit_learner(function(...) identity, diag(2), 1:2)
-  expect_error(learner_sql(model, list(), list(), identity), "cannot be written as SQL")
+  model <- fit_nuisance(function(...) identity, diag(2), 1:2)
+  expect_error(nuisance_sql(model, list(), list(), identity), "cannot be written as SQL")
 })

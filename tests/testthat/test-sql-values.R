@@ -50,14 +50,14 @@ test_databases("points, cells and effect models read value labels", function(con
   effect <- 2 * (codes$sex %in% 2) + 2 * (codes$area == "N") - 1
   study <- hand_study(data, y ~ sex + area)
   x <- study$x
-  encoder <- learner_encoder(x, "linear")
+  encoder <- nuisance_encoder(x, "linear")
   tests <- list(
     linear_condition(list(
       list(name = "sex", levels = c("male", "female"), points = c(0, 2), missing = 0),
       list(name = "area", levels = c("north", "south"), points = c(2, 0), missing = NA)
     ), 1),
     cells_condition(list(sex = c("female", NA), area = c("north", "south"))),
-    effect_condition(fit_learner("linear", encode(encoder, x), effect), encoder, x$specs)
+    effect_condition(fit_nuisance("linear", encode(encoder, x), effect), encoder, x$specs)
   )
   for (test in tests) {
     fit <- hand_policy(treat_if(test), study)

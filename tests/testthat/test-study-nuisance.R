@@ -5,8 +5,8 @@ test_that("the light ridge is least squares on many rows, and survives useless c
   weights <- rexp(5000)
   fitted <- unname(fitted(lm(y ~ x, weights = weights)))
   padded <- cbind(x, x[, 1], 0, 7)
-  model <- fit_learner("light", padded, y, weights)
-  expect_lt(max(abs(predict_learner(model, padded) - fitted)), 0.02)
+  model <- fit_nuisance("light", padded, y, weights)
+  expect_lt(max(abs(predict_nuisance(model, padded) - fitted)), 0.02)
 })
 
 test_that("debiasing removes the confounding that a shrunken outcome model leaves", {
