@@ -10,9 +10,10 @@ values_by_rule <- function(own, study, scores, contrasts, level) {
     effect <- interval(average_effect(study))
     names(effect) <- c("effect", paste0("effect.", names(effect)[-1]))
     rows <- out_of_fold(members, study)
+    seen <- study$treated[rows & has_outcome(study)]
     list2DF(c(
       share = mean(study$weights * rows), interval(contrasts), effect,
-      n_control = sum(study$treated[rows] == 0), n_treated = sum(study$treated[rows] == 1),
+      n_control = sum(seen == 0), n_treated = sum(seen == 1),
       match = sum(study$weights[rows & meets]) / sum(study$weights[rows | meets])
     ))
   }, c(list(list(everyone)), groups$members), c(list(everyone), groups$meets))

@@ -67,7 +67,7 @@
 #'   With `by_rule` the first row is the whole study, and [plot()][plot.rule_values] draws a forest
 #'   plot. There are also `rule`, `action` and `share`; the mean `effect` of the treated arm on
 #'   those rows, net of cost, with its `effect.std.error`, `effect.conf.low` and
-#'   `effect.conf.high`; the number of those rows in each arm, `n_control` and `n_treated`; and
+#'   `effect.conf.high`; how many have an outcome in each arm, `n_control` and `n_treated`; and
 #'   `match`, the rows that are both among them and in the rule, over those that are in either.
 #' @examplesIf requireNamespace("speff2trial", quietly = TRUE)
 #' data(ACTG175, package = "speff2trial")

@@ -1,9 +1,9 @@
-# Where one arm was all but never tried, its harm has no bound unless the user states the outcome's
-# range. Such rows keep the baseline, so they must be described by a rule.
+# Where one arm was all but never tried, its harm has no bound unless the outcome's range is
+# known. Such rows keep the baseline, so they must be described by a rule.
 
 # A rule that is 1 where the baseline stays. It reads no outcome, so it may use the test rows.
 untried_rule <- function(study, rules) {
-  if (!is.null(study$outcome$range)) return(leaf(to_control))
+  if (has_known_range(study)) return(leaf(to_control))
   exclusions <- if (is.null(study$propensity)) exclusion_rules(study)
   rule <- Reduce(either_rule, exclusions, leaf(to_control))
   names <- rule_names(rules, study$x)
@@ -45,6 +45,8 @@ under_floor <- function(study) {
   is_rare(study$propensity) | is_rare(1 - study$propensity)
 }
 
+where_tried <- "where both arms were tried"
+
 # The candidate, but with the baseline on the rows of `setup$untried`, if it would change any.
 sparing_untried <- function(candidate, setup, study, treats) {
   if (identical(setup$untried, leaf(to_control))) return(candidate)
@@ -56,7 +58,7 @@ sparing_untried <- function(candidate, setup, study, treats) {
   candidate$rule <- graft(untried, function(decision) {
     if (decision == to_treated) setup$baseline$rule else candidate$rule
   })
-  candidate$label <- paste(candidate$label, "where both arms were tried")
+  candidate$label <- paste(candidate$label, where_tried)
   candidate$treats <- ifelse(stays, treats, candidate$treats)
   candidate$change <- function(other) ifelse(stays, treats - other, change(other))
   candidate

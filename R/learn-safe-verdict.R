@@ -59,7 +59,9 @@ new_safe_policy <- function(study, setup, tested, heterogeneity) {
 is_given_in_advance <- function(policy) {
   if (!inherits(policy, "safe_policy")) return(FALSE)
   if (!policy$details$certified) return(is.null(policy$arguments$baseline$source))
-  is_leaf(policy$rule) || length(policy$arguments$rules[["members"]]) == 1
+  members <- length(policy$arguments$rules[["members"]])
+  is_arm <- members == 0 && policy$details$test_rows == policy$study$rows
+  is_leaf(policy$rule) || is_arm || members == 1
 }
 
 # A refit has fewer rows, and its own verdict would say little about the policy in hand. So it gives

@@ -100,6 +100,7 @@ describe_gain_over_arm <- function(evidence, policy) {
       about$outcome, if (about$has_cost) " net of cost" else "",
       format_interval(gain$estimate, gain$conf.low, gain$conf.high)
     ),
+    "The interval allows for either arm being the best.",
     verdict,
     if (gain$arm == about$labels[2] && isTRUE(policy$arguments$budget < 1)) {
       "The budget does not allow that arm for everyone."

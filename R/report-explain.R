@@ -151,3 +151,13 @@ describe_search <- function(policy) {
     if (limited) " The near-optimal set limited the second stage."
   )
 }
+
+# A safe policy changes no row that lacks overlap without counting it at its worst.
+describe_extrapolation <- function(policy) {
+  share <- policy$study$no_overlap
+  if (!isTRUE(share > 0.05) || inherits(policy, "safe_policy")) return(NULL)
+  paste(
+    "For", format_share(share), "of the study, rows like them almost never took one of the arms.",
+    "There the advice rests on a model's extrapolation; safe_policy() does not."
+  )
+}

@@ -81,10 +81,11 @@ decision_share <- function(fit, decision) sum(fit$shares[leaf_decisions(fit$rule
 #' @export
 print.safepolicy_fit <- function(x, ...) {
   fit <- check_fit(x)
-  caveats <- c(
-    wrap_paragraphs(c(describe_parted(fit), describe_rationing(fit))), search_caveat(fit)
-  )
-  write_blocks(c(wrap_paragraphs(policy_headline(fit)), policy_blocks(fit), caveats))
+  caveats <- c(describe_parted(fit), describe_rationing(fit), describe_extrapolation(fit))
+  write_blocks(c(
+    wrap_paragraphs(policy_headline(fit)), policy_blocks(fit), wrap_paragraphs(caveats),
+    search_caveat(fit)
+  ))
   invisible(x)
 }
 

@@ -18,15 +18,23 @@ describe_verdict <- function(policy) {
     sprintf(
       "Nothing was shown to be better with %s confidence: the best bound on a gain is %s (%s).",
       format_confidence(policy), format_bound(details$lower_bound),
-      policy$candidates$candidate[policy$candidates$reported]
+      reported_label(policy)
     )
   } else {
-    "The search found no rule worth testing against it."
+    "The search found no rule worth testing against it, where both arms were tried."
   }
   paste("Keep the baseline.", finding, "This is not evidence that no better rule exists.")
 }
 
+reported_label <- function(policy) policy$candidates$candidate[policy$candidates$reported]
+
 describe_adoption <- function(policy) {
+  if (endsWith(reported_label(policy), where_tried)) {
+    return(paste0(
+      "Adopt the candidate \"", reported_label(policy), "\". Elsewhere the baseline stays for ",
+      "lack of evidence, and not because it is better there."
+    ))
+  }
   if (!is_single_arm(policy$rule)) return("Adopt this targeted rule.")
   sprintf("Adopt one arm for everyone: %s.", arm_names(policy$study)[policy$rule$decision])
 }
@@ -35,6 +43,7 @@ describe_adoption <- function(policy) {
 describe_targeting <- function(policy) {
   details <- policy$details
   if (!isTRUE(details$regularize) || !details$certified) return(NULL)
+  if (endsWith(reported_label(policy), where_tried)) return(NULL)
   is_arm <- vapply(policy$candidates$rule, is_leaf, logical(1))
   if (!is.null(policy$arguments$rules[["members"]]) && !any(is_arm)) {
     return("Only the rules that you listed were tested, so a single arm may do as well or better.")

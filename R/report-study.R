@@ -67,8 +67,8 @@ describe_missing <- function(sample) {
   c(
     if (!is.null(counts)) {
       paste(
-        "Dropped for having no outcome:", format_amount(counts[2]), "of the treated and",
-        format_amount(counts[1]), "of the controls. Like rows stand for them, so results assume",
+        "Of these,", format_amount(counts[2]), "treated rows and", format_amount(counts[1]),
+        "controls have no outcome. Similar rows that have one are weighted up, so results assume",
         "that outcomes are missing at random, given arm and covariates."
       )
     },

@@ -101,10 +101,10 @@ check_outcome <- function(y, name) {
 check_outcome_range <- function(outcome_range, y) {
   if (is.null(outcome_range)) return(NULL)
   seen <- range(y)
-  need <- sprintf("two numbers that enclose the outcomes, %s to %s", seen[1], seen[2])
-  check_numbers(outcome_range, need, function(given) {
-    length(given) == 2 && all(is.finite(given)) && given[1] <= seen[1] && given[2] >= seen[2]
-  })
+  check_numbers(outcome_range, "two numbers", function(two) length(two) == 2 && all(is.finite(two)))
+  if (outcome_range[1] > seen[1] || outcome_range[2] < seen[2]) {
+    refuse("{.arg outcome_range} is {outcome_range}, but outcomes run from {seen[1]} to {seen[2]}.")
+  }
   as.double(outcome_range)
 }
 

@@ -129,9 +129,10 @@
 #'   outcomes. Rows whose treatment is missing are left out. `FALSE` refuses both.
 #' @param strata The groups within which the arms were assigned in fixed shares, such as sites,
 #'   blocks or matched pairs: a vector, a column's name or a formula. See Strata.
-#' @param outcome_range The lowest and highest possible outcome, as two numbers. Intervals and
-#'   certificates use it for rows among which an arm was all but never tried. With `NULL`,
-#'   [safe_policy()] keeps the baseline there, and intervals assume the range that was observed.
+#' @param outcome_range The lowest and highest possible outcome, as two numbers; a yes/no outcome
+#'   needs none. Intervals and certificates use it for rows among which an arm was all but never
+#'   tried. With `NULL`, [safe_policy()] keeps the baseline there, and intervals assume the range
+#'   that was observed.
 #' @return An object of class `policy_study`, with `print()` and `summary()` methods.
 #' @examplesIf requireNamespace("speff2trial", quietly = TRUE)
 #' data(ACTG175, package = "speff2trial")

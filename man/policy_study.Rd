@@ -69,9 +69,10 @@ outcomes. Rows whose treatment is missing are left out. \code{FALSE} refuses bot
 \item{strata}{The groups within which the arms were assigned in fixed shares, such as sites,
 blocks or matched pairs: a vector, a column's name or a formula. See Strata.}
 
-\item{outcome_range}{The lowest and highest possible outcome, as two numbers. Intervals and
-certificates use it for rows among which an arm was all but never tried. With \code{NULL},
-\code{\link[=safe_policy]{safe_policy()}} keeps the baseline there, and intervals assume the range that was observed.}
+\item{outcome_range}{The lowest and highest possible outcome, as two numbers; a yes/no outcome
+needs none. Intervals and certificates use it for rows among which an arm was all but never
+tried. With \code{NULL}, \code{\link[=safe_policy]{safe_policy()}} keeps the baseline there, and intervals assume the range
+that was observed.}
 }
 \value{
 An object of class \code{policy_study}, with \code{print()} and \code{summary()} methods.

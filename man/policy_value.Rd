@@ -43,7 +43,7 @@ negative, the difference is called a \code{"change"}.
 With \code{by_rule} the first row is the whole study, and \link[=plot.rule_values]{plot()} draws a forest
 plot. There are also \code{rule}, \code{action} and \code{share}; the mean \code{effect} of the treated arm on
 those rows, net of cost, with its \code{effect.std.error}, \code{effect.conf.low} and
-\code{effect.conf.high}; the number of those rows in each arm, \code{n_control} and \code{n_treated}; and
+\code{effect.conf.high}; how many have an outcome in each arm, \code{n_control} and \code{n_treated}; and
 \code{match}, the rows that are both among them and in the rule, over those that are in either.
 }
 \description{

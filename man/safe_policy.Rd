@@ -114,9 +114,10 @@ of arm and outcome, and the test uses doubly robust scores even if the study ask
 Where one arm was all but never tried, nothing in the data limits its harm. Without an
 \code{outcome_range}, such groups keep the baseline in every candidate, so that even a single arm is
 returned as a rule with exceptions. These use only the covariates that \code{rules} may use. With a
-range, a changed row that lacks overlap is counted at its worst, and never in a candidate's
-favour. So are the scattered rows that no simple rule picks out, within the range that was
-observed. A group that would hold fewer than about six rows of an arm cannot be told from chance,
+range, or a yes/no outcome, a changed row that lacks overlap is counted at its worst, and never
+in a candidate's favour. So are the scattered rows that no simple rule picks out, within the
+range that was observed.
+A group that would hold fewer than about six rows of an arm cannot be told from chance,
 or about fifteen if it takes two conditions; if you know of one, leave it out of the study.
 Nor is a rule certified, with no range, if the rows that it changes hold none of an arm.
 

@@ -57,3 +57,17 @@ test_that("an exception never uses a covariate that the rules may not", {
   expect_warning(fit <- safe_policy(study, 0, tree_rules(~ . - a)), "marked by `a`")
   expect_identical(glance(fit)$verdict, "baseline")
 })
+
+test_that("an arm that spares untried rows is named and valued as that, and a rate has a range", {
+  set.seed(9)
+  data <- data.frame(age = runif(1500, 20, 80))
+  data$arm <- rbinom(1500, 1, 0.5 * (data$age < 70))
+  data$y <- data$arm + rnorm(1500)
+  study <- policy_study(y ~ age, data, "arm")
+  fit <- safe_policy(study, 0)
+  expect_match(printed(fit), "arm = 1 for everyone where both arms were tried.*lack of evidence")
+  expect_identical(policy_value(fit, study, 0)$method, "fixed rule")
+  expect_match(printed(welfare_policy(study)), "extrapolation")
+  rate <- policy_study(y > 0 ~ age, data, "arm")
+  expect_identical(glance(safe_policy(rate, 0)), glance(safe_policy(rate, 0, outcome_range = 0:1)))
+})

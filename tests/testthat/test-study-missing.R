@@ -124,7 +124,7 @@ test_that("the counts are printed, and the order of the rows changes nothing", {
   data <- transform(dropout_trial(600), y = y > 0, arm = replace(arm, 1:2, NA))
   study <- dropout_study(data)
   lost <- table(data$arm[is.na(data$y)])
-  counts <- sprintf("598 rows.*%d of the treated and %d of the controls.*2 more", lost[2], lost[1])
+  counts <- sprintf("598 rows.*%d treated rows and %d controls.*2 more", lost[2], lost[1])
   expect_match(printed_text(study), counts)
   expect_equal(policy_value(1, dropout_study(data[sample(600), ]), 0), policy_value(1, study, 0))
 })
