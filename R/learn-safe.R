@@ -51,10 +51,10 @@
 #' returned as a rule with exceptions. These use only the covariates that `rules` may use. With a
 #' range, or a yes/no outcome, a changed row that lacks overlap is counted at its worst, and never
 #' in a candidate's favour. So are the scattered rows that no simple rule picks out, within the
-#' range that was observed.
-#' A group that would hold fewer than about six rows of an arm cannot be told from chance,
-#' or about fifteen if it takes two conditions; if you know of one, leave it out of the study.
-#' Nor is a rule certified, with no range, if the rows that it changes hold none of an arm.
+#' range that was observed. A group that would hold fewer than about six rows of an arm cannot be
+#' told from chance, or about fifteen if it takes two conditions; if you know of one, leave it out
+#' of the study. Nor is a rule certified, with no range, if the rows that it changes hold none of an
+#' arm.
 #'
 #' A rule is never valued on rows that it was learned from. Scores that you gave to [policy_study()]
 #' come from models that saw every row, so they are used for the test only, and candidates learn
