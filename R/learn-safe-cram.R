@@ -49,8 +49,10 @@ crammed_candidate <- function(whole, setup, batch) {
 # if each is the chance that the last rule treats. A group's is judged from its effect so far, in
 # standard errors, with a lean towards the baseline.
 forecast_treats <- function(treats, found, baseline, seen) {
-  group <- factor(treats + 2 * baseline)
-  effect <- as.vector(tapply(found$effect, group[seen], mean, default = 0))[group]
+  group <- treats + 2 * baseline
+  group <- match(group, unique(group[seen]))
+  effect <- (cluster_sums(found$effect, group[seen]) / tabulate(group[seen]))[group]
+  effect[is.na(group)] <- 0
   lean <- baseline - 0.5
   stats::pnorm((effect / max(found$error, .Machine$double.xmin) + lean) / 2)
 }

@@ -52,6 +52,7 @@ calls <- alist(
   margin_policy = margin_policy(study, margin = 0.3),
   robust_policy = robust_policy(study, radius = 0.2),
   safe_policy = safe <- safe_policy(study, baseline = ~ x.2 > 0),
+  safe_plain = safe_policy(study, baseline = ~ x.2 > 0, regularize = FALSE),
   value_fixed = policy_value(~ x.1 > 0, study, baseline = 0, by_rule = TRUE),
   value_cross_validated = policy_value(fit, study, baseline = 0),
   stability_10 = stability <- policy_stability(fit, study, resamples = 10),
