@@ -54,8 +54,8 @@ response_fits <- function(study) {
   view <- within_sites(with_design(study), needs_arms = FALSE)
   arms <- lapply(0:1, function(arm) {
     seen <- has_outcome(study) & study$treated == arm
-    view[c("treated", "y")] <- list(as.double(seen), ifelse(seen, study$y, mean(study$y[seen])))
-    fits <- joint_fits(view, debias = TRUE)
+    roles <- list(treated = as.double(seen), y = ifelse(seen, study$y, mean(study$y[seen])))
+    fits <- joint_fits(replace(view, names(roles), roles), debias = TRUE)
     probability <- pmax(fits$propensity, overlap_floor * mean(seen))
     list(fitted = fits$outcomes[[2]], bias = fits$covariances[[2]] / probability)
   })
