@@ -50,9 +50,8 @@ crammed_candidate <- function(whole, setup, batch) {
 # standard errors, with a lean towards the baseline.
 forecast_treats <- function(treats, found, baseline, seen) {
   group <- treats + 2 * baseline
-  group <- match(group, unique(group[seen]))
-  effect <- (cluster_sums(found$effect, group[seen]) / tabulate(group[seen]))[group]
-  effect[is.na(group)] <- 0
+  totals <- group_totals(replace(numeric(length(seen)), seen, found$effect), group)
+  effect <- totals / pmax(1, group_totals(seen, group))
   lean <- baseline - 0.5
   stats::pnorm((effect / max(found$error, .Machine$double.xmin) + lean) / 2)
 }

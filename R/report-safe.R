@@ -28,8 +28,10 @@ describe_verdict <- function(policy) {
 
 reported_label <- function(policy) policy$candidates$candidate[policy$candidates$reported]
 
+spares_untried <- function(policy) endsWith(reported_label(policy), where_tried)
+
 describe_adoption <- function(policy) {
-  if (endsWith(reported_label(policy), where_tried)) {
+  if (spares_untried(policy)) {
     return(paste0(
       "Adopt the candidate \"", reported_label(policy), "\". Elsewhere the baseline stays for ",
       "lack of evidence, and not because it is better there."
@@ -43,7 +45,7 @@ describe_adoption <- function(policy) {
 describe_targeting <- function(policy) {
   details <- policy$details
   if (!isTRUE(details$regularize) || !details$certified) return(NULL)
-  if (endsWith(reported_label(policy), where_tried)) return(NULL)
+  if (spares_untried(policy)) return(NULL)
   is_arm <- vapply(policy$candidates$rule, is_leaf, logical(1))
   if (!is.null(policy$arguments$rules[["members"]]) && !any(is_arm)) {
     return("Only the rules that you listed were tested, so a single arm may do as well or better.")

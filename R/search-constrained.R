@@ -1,4 +1,4 @@
-# The best rule of a class among those that meet a constraint. With pi the 0/1 treats, the
+# The best rule of a class among those that meet a constraint. With pi 1 for a treated row, the
 # constraint list(contrast, limit, slope, spread, spread_base) says
 #   sum(pi * contrast) <= limit + slope * sqrt(spread_base + sum(pi * spread)).
 #

@@ -60,11 +60,14 @@ study_scores <- function(study, method = study$scores, train = NULL, debias = FA
 
 # The nuisance models' `propensity`, `overlap`, `fitted` outcomes and `bias`, a column for each arm.
 study_models <- function(study, train, debias) {
-  fits <- nuisance_fits(nuisance_view(study), if (!is.null(train)) nuisance_view(train), debias)
+  fits_response <- debias && study$scores == "dr" && identical(study$learner, "additive") &&
+    isTRUE(study$models_response)
+  fits <- if (!fits_response || is.null(study$propensity)) {
+    nuisance_fits(nuisance_view(study), if (!is.null(train)) nuisance_view(train), debias)
+  }
   models <- study_propensity(study, fits$propensity)
   models$propensity <- by_arm(models$propensity)
-  is_joint <- debias && study$scores == "dr" && identical(study$learner, "additive")
-  if (is_joint && isTRUE(study$models_response)) return(c(models, response_fits(study)))
+  if (fits_response) return(c(models, response_fits(study)))
   c(models, list(
     fitted = if (is.null(fits$outcomes)) 0 * models$propensity else do.call(cbind, fits$outcomes),
     bias = leftover_bias(fits$covariances, models$propensity)
